@@ -1,0 +1,7 @@
+//! JSON text. Numbers keep their spelling and objects their order; marks are not its business.
+
+mod read;
+mod write;
+
+pub use read::{read, read_nested, read_trusted};
+pub use write::{Writer, write};

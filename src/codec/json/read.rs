@@ -1,0 +1,151 @@
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+
+use crate::codec::seal;
+use crate::error::{Code, Error, Result};
+use crate::limits;
+use crate::value::{Arena, Data, Member, Number, Value};
+
+/// Reads a document. A repeated key is an error: tools disagree on which value counts.
+pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
+    read_nested(arena, text, 0)
+}
+
+/// Reads text that stands this many levels deep in another value.
+pub fn read_nested<'a>(arena: &'a Arena, text: &'a str, depth: usize) -> Result<Value<'a>> {
+    Reader::new(arena, text, true).document(depth)
+}
+
+/// Reads what `JSON.stringify` wrote, which repeats no key.
+pub fn read_trusted<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
+    Reader::new(arena, text, false).document(0)
+}
+
+struct Reader<'a> {
+    arena: &'a Arena,
+    text: &'a str,
+    tokens: Jiter<'a>,
+    check_keys: bool,
+    count: usize,
+    items: Vec<Value<'a>>,
+    members: Vec<Member<'a>>,
+}
+
+enum Fault {
+    Syntax(JiterError),
+    RepeatedKey,
+    Limit(Error),
+}
+
+impl From<JiterError> for Box<Fault> {
+    fn from(error: JiterError) -> Self {
+        Box::new(Fault::Syntax(error))
+    }
+}
+
+impl From<Error> for Box<Fault> {
+    fn from(error: Error) -> Self {
+        Box::new(Fault::Limit(error))
+    }
+}
+
+type Step<T> = std::result::Result<T, Box<Fault>>;
+
+impl<'a> Reader<'a> {
+    fn new(arena: &'a Arena, text: &'a str, check_keys: bool) -> Self {
+        let tokens = Jiter::new(text.as_bytes());
+        Self { arena, text, tokens, check_keys, count: 0, items: Vec::new(), members: Vec::new() }
+    }
+
+    fn document(mut self, depth: usize) -> Result<Value<'a>> {
+        limits::check_size(self.text.len())?;
+        let mut whole = || -> Step<_> {
+            let first = self.tokens.peek()?;
+            let value = self.value(first, depth)?;
+            self.tokens.finish()?;
+            Ok(value)
+        };
+        whole().map_err(|fault| self.explain(*fault))
+    }
+
+    fn value(&mut self, first: Peek, depth: usize) -> Step<Value<'a>> {
+        self.count += 1;
+        limits::check_values(self.count)?;
+        let (arena, text) = (self.arena, self.text);
+        let data = match first {
+            Peek::String => Data::String(keep(arena, text, self.tokens.known_str()?)),
+            Peek::Null => self.tokens.known_null().map(|()| Data::Null)?,
+            Peek::True | Peek::False => Data::Bool(self.tokens.known_bool(first)?),
+            Peek::Array => {
+                limits::check_depth(depth)?;
+                let start = self.items.len();
+                let mut next = self.tokens.known_array()?;
+                while let Some(first) = next {
+                    let item = self.value(first, depth + 1)?;
+                    self.items.push(item);
+                    next = self.tokens.array_step()?;
+                }
+                Data::List(seal(arena, &mut self.items, start))
+            }
+            Peek::Object => {
+                limits::check_depth(depth)?;
+                let start = self.members.len();
+                let mut next = self.tokens.known_object()?.map(|key| keep(arena, text, key));
+                while let Some(key) = next {
+                    let first = self.tokens.peek()?;
+                    let value = self.value(first, depth + 1)?;
+                    self.members.push((key, value));
+                    next = self.tokens.next_key()?.map(|key| keep(arena, text, key));
+                }
+                if self.check_keys && repeats_a_key(&self.members[start..]) {
+                    return Err(Box::new(Fault::RepeatedKey));
+                }
+                Data::Object(seal(arena, &mut self.members, start))
+            }
+            _ => {
+                let start = self.tokens.current_index();
+                self.tokens.known_number_bytes(first)?;
+                Data::Number(Number::Text(&text[start..self.tokens.current_index()]))
+            }
+        };
+        Ok(data.into())
+    }
+
+    /// Gives a position and never an excerpt, which could be part of a secret.
+    fn explain(&self, fault: Fault) -> Error {
+        use JsonErrorType as Json;
+        let (why, index) = match fault {
+            Fault::Limit(error) => return error,
+            Fault::RepeatedKey => ("a key is repeated in the object that ends".to_owned(), self.tokens.current_index()),
+            Fault::Syntax(JiterError { error_type: JiterErrorType::JsonError(kind), index }) => match kind {
+                Json::EofWhileParsingList
+                | Json::EofWhileParsingObject
+                | Json::EofWhileParsingString
+                | Json::EofWhileParsingValue => ("the JSON is cut off".to_owned(), index),
+                Json::LoneLeadingSurrogateInHexEscape | Json::UnexpectedEndOfHexEscape => {
+                    ("a string holds half of a surrogate pair".to_owned(), index)
+                }
+                Json::DuplicateKey(_) | Json::InternalError(_) => ("the JSON is not valid".to_owned(), index),
+                other => (format!("the JSON is not valid ({other})"), index),
+            },
+            Fault::Syntax(error) => ("the JSON is not valid".to_owned(), error.index),
+        };
+        let at = self.tokens.error_position(index);
+        Error::new(Code::InvalidJson, format!("{why} at line {}, column {}", at.line, at.column))
+    }
+}
+
+/// Borrows a string from the input, or copies it if the tokenizer had to unescape it.
+fn keep<'a>(arena: &'a Arena, text: &'a str, token: &str) -> &'a str {
+    let start = token.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+    let borrowed = start.checked_add(token.len()).and_then(|end| text.get(start..end));
+    borrowed.unwrap_or_else(|| arena.alloc_str(token))
+}
+
+fn repeats_a_key(members: &[Member]) -> bool {
+    if members.len() <= 12 {
+        return (1..members.len()).any(|i| members[..i].iter().any(|earlier| earlier.0 == members[i].0));
+    }
+    let mut keys: Vec<_> = members.iter().map(|member| member.0).collect();
+    keys.sort_unstable();
+    keys.windows(2).any(|pair| pair[0] == pair[1])
+}

@@ -1,0 +1,116 @@
+use std::fmt::Write as _;
+
+use crate::codec::wire::SIGNATURE;
+use crate::value::{Data, Number, Value};
+
+/// A container whose text is longer than this is set aside by [`Writer::parts`].
+const PART: usize = 2048;
+
+/// Writes the data, secret or not, on one line.
+pub fn write(value: Value) -> String {
+    Writer::default().finish(value)
+}
+
+#[derive(Default)]
+pub struct Writer {
+    pub out: String,
+    /// Indents by two spaces.
+    pub pretty: bool,
+    /// Escapes `<`, `>` and `&`, as the Go programs that write plans and state do.
+    pub go_escapes: bool,
+    /// Writes for JavaScript: a number that it would round becomes a string, and one that JSON lacks a tag.
+    pub host: bool,
+    /// Where long containers go, each leaving a tag, so that JavaScript parses only those that it reads.
+    pub parts: Option<Vec<String>>,
+}
+
+impl Writer {
+    pub fn finish(mut self, value: Value) -> String {
+        self.value(value, 0);
+        self.out
+    }
+
+    pub fn value(&mut self, value: Value, depth: usize) {
+        match value.data {
+            Data::Null => self.out.push_str("null"),
+            Data::Bool(flag) => self.out.push_str(if flag { "true" } else { "false" }),
+            Data::Number(number) => self.number(number),
+            Data::String(text) | Data::Unknown(text) => self.string(text),
+            Data::List(items) => self.container(['[', ']'], items, depth, |w, item| w.value(*item, depth + 1)),
+            Data::Object(members) | Data::Opaque(_, members) => {
+                self.container(['{', '}'], members, depth, |w, (key, value)| {
+                    w.string(key);
+                    w.out.push_str(if w.pretty { ": " } else { ":" });
+                    w.value(*value, depth + 1);
+                });
+            }
+        }
+    }
+
+    fn container<T>(&mut self, [open, close]: [char; 2], all: &[T], depth: usize, each: impl Fn(&mut Self, &T)) {
+        let start = self.out.len();
+        self.out.push(open);
+        for (index, one) in all.iter().enumerate() {
+            if index > 0 {
+                self.out.push(',');
+            }
+            self.new_line(depth + 1);
+            each(self, one);
+        }
+        if !all.is_empty() {
+            self.new_line(depth);
+        }
+        self.out.push(close);
+        if let Some(parts) = self.parts.as_mut().filter(|_| depth > 0 && self.out.len() - start > PART) {
+            parts.push(self.out.split_off(start));
+            let _ = write!(self.out, r#"{{"{SIGNATURE}":"part","index":{}}}"#, parts.len() - 1);
+        }
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        if self.pretty {
+            self.out.push('\n');
+            self.out.extend(std::iter::repeat_n("  ", depth));
+        }
+    }
+
+    fn number(&mut self, number: Number) {
+        match number {
+            Number::Text(text) if self.host && !number.fits_f64() => self.string(text),
+            Number::Text(text) => self.out.push_str(text),
+            Number::Float(float) if float == 0.0 && float.is_sign_negative() => self.out.push_str("-0"),
+            Number::Float(float) if float.is_finite() => self.out.push_str(ryu_js::Buffer::new().format(float)),
+            Number::Float(_) if self.host => {
+                let _ = write!(self.out, r#"{{"{SIGNATURE}":"number","value":"{}"}}"#, number.text());
+            }
+            Number::Float(_) => self.string(&number.text()),
+        }
+    }
+
+    fn string(&mut self, text: &str) {
+        let go = self.go_escapes;
+        let special = |b: u8| (b < 0x20) | (b == b'"') | (b == b'\\') | (go & matches!(b, b'<' | b'>' | b'&' | 0xE2));
+        self.out.push('"');
+        // Without an early exit, this test compiles to vector instructions.
+        if text.bytes().fold(false, |found, b| found | special(b)) {
+            text.chars().for_each(|c| self.escaped(c));
+        } else {
+            self.out.push_str(text);
+        }
+        self.out.push('"');
+    }
+
+    fn escaped(&mut self, c: char) {
+        match c {
+            '"' => self.out.push_str("\\\""),
+            '\\' => self.out.push_str("\\\\"),
+            '\n' => self.out.push_str("\\n"),
+            '\r' => self.out.push_str("\\r"),
+            '\t' => self.out.push_str("\\t"),
+            _ if c < ' ' || (self.go_escapes && matches!(c, '<' | '>' | '&' | '\u{2028}' | '\u{2029}')) => {
+                let _ = write!(self.out, "\\u{:04x}", u32::from(c));
+            }
+            _ => self.out.push(c),
+        }
+    }
+}

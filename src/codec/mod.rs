@@ -1,0 +1,19 @@
+//! Formats, at the edge of the one value type.
+//!
+//! [`json`] and [`protobuf`] read and write plain trees. [`wire`] turns the envelopes of a plain tree into
+//! marks, and back. [`host`] puts them together for JavaScript.
+
+pub mod host;
+pub mod json;
+pub mod protobuf;
+pub mod text;
+pub mod wire;
+
+use crate::value::Arena;
+
+/// Moves the top of a parser's stack into the arena, so that each container is allocated once, at its size.
+fn seal<'a, T: Copy>(arena: &'a Arena, stack: &mut Vec<T>, start: usize) -> &'a [T] {
+    let slice = arena.alloc_slice_copy(&stack[start..]);
+    stack.truncate(start);
+    slice
+}

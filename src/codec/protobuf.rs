@@ -1,0 +1,205 @@
+//! `google.protobuf.Struct` bytes. Strings are borrowed, where generated code would build a map of copies.
+
+use crate::codec::seal;
+use crate::error::{Code, Error, Result};
+use crate::limits;
+use crate::value::{Arena, Data, Member, Number, Value};
+
+// Field number << 3 | wire type. A Struct's entries, a list's values and an entry's key are all field 1.
+const FIRST: u64 = 0x0A;
+const ENTRY_VALUE: u64 = 0x12;
+const NULL: u64 = 0x08;
+const NUMBER: u64 = 0x11;
+const STRING: u64 = 0x1A;
+const BOOL: u64 = 0x20;
+const STRUCT: u64 = 0x2A;
+const LIST: u64 = 0x32;
+
+/// Reads a Struct. Keys come out sorted: Go sends them in random order, and a policy must not depend on it.
+pub fn read<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Value<'a>> {
+    limits::check_size(bytes.len())?;
+    Ok(Reader { arena, count: 0, items: Vec::new(), members: Vec::new() }.object(bytes, 0)?.into())
+}
+
+/// Writes an object's data, secret or not, as a Struct.
+pub fn write(object: Value) -> Vec<u8> {
+    let mut writer = Writer { buffer: vec![0; 2048], start: 2048 };
+    writer.members(object.members());
+    writer.buffer.drain(..writer.start);
+    writer.buffer
+}
+
+#[cold]
+fn malformed(why: &str) -> Error {
+    Error::new(Code::InvalidMessage, format!("the properties are not a valid protobuf Struct: {why}"))
+}
+
+fn varint(bytes: &mut &[u8]) -> Result<u64> {
+    let mut value = 0;
+    for (index, &byte) in bytes.iter().take(10).enumerate() {
+        value |= u64::from(byte & 0x7F) << (7 * index);
+        if byte < 0x80 {
+            *bytes = &bytes[index + 1..];
+            return Ok(value);
+        }
+    }
+    Err(malformed("a number is cut off"))
+}
+
+/// Takes one field: its tag, and its payload without any length prefix.
+#[inline]
+fn field<'a>(bytes: &mut &'a [u8]) -> Result<(u64, &'a [u8])> {
+    let tag = varint(bytes)?;
+    let length = match tag & 7 {
+        _ if tag < 8 => return Err(malformed("a field has the number 0")),
+        0 => bytes.iter().position(|byte| *byte < 0x80).map_or(usize::MAX, |last| last + 1),
+        1 => 8,
+        2 => usize::try_from(varint(bytes)?).unwrap_or(usize::MAX),
+        5 => 4,
+        _ => return Err(malformed("a field has an unknown wire type")),
+    };
+    Ok((tag, bytes.split_off(..length).ok_or_else(|| malformed("a field is cut off"))?))
+}
+
+fn text(bytes: &[u8]) -> Result<&str> {
+    std::str::from_utf8(bytes).map_err(|_| malformed("a string is not UTF-8"))
+}
+
+/// These messages have not gained a field since they were published, and skipping one could pass garbage
+/// off as empty properties.
+fn unexpected() -> Error {
+    malformed("a field does not belong in it")
+}
+
+struct Reader<'a> {
+    arena: &'a Arena,
+    count: usize,
+    items: Vec<Value<'a>>,
+    members: Vec<Member<'a>>,
+}
+
+impl<'a> Reader<'a> {
+    fn object(&mut self, mut bytes: &'a [u8], depth: usize) -> Result<Data<'a>> {
+        limits::check_depth(depth)?;
+        let start = self.members.len();
+        while !bytes.is_empty() {
+            let (FIRST, mut entry) = field(&mut bytes)? else { return Err(unexpected()) };
+            let (mut key, mut value) = ("", &[][..]);
+            while !entry.is_empty() {
+                match field(&mut entry)? {
+                    (FIRST, payload) => key = text(payload)?,
+                    (ENTRY_VALUE, payload) => value = payload,
+                    _ => return Err(unexpected()),
+                }
+            }
+            let value = self.value(value, depth + 1)?;
+            self.members.push((key, value));
+        }
+        let members = &mut self.members[start..];
+        members.sort_unstable_by_key(|member| member.0);
+        if members.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return Err(malformed("a key is repeated"));
+        }
+        Ok(Data::Object(seal(self.arena, &mut self.members, start)))
+    }
+
+    fn list(&mut self, mut bytes: &'a [u8], depth: usize) -> Result<Data<'a>> {
+        limits::check_depth(depth)?;
+        let start = self.items.len();
+        while !bytes.is_empty() {
+            let (FIRST, item) = field(&mut bytes)? else { return Err(unexpected()) };
+            let item = self.value(item, depth + 1)?;
+            self.items.push(item);
+        }
+        Ok(Data::List(seal(self.arena, &mut self.items, start)))
+    }
+
+    fn value(&mut self, mut bytes: &'a [u8], depth: usize) -> Result<Value<'a>> {
+        self.count += 1;
+        limits::check_values(self.count)?;
+        let mut data = Data::Null;
+        while !bytes.is_empty() {
+            data = match field(&mut bytes)? {
+                (STRING, payload) => Data::String(text(payload)?),
+                (STRUCT, payload) => self.object(payload, depth)?,
+                (LIST, payload) => self.list(payload, depth)?,
+                (NULL, _) => Data::Null,
+                (BOOL, mut payload) => Data::Bool(varint(&mut payload)? != 0),
+                (NUMBER, payload) => {
+                    Data::Number(Number::Float(f64::from_le_bytes(payload.try_into().map_err(|_| unexpected())?)))
+                }
+                _ => return Err(unexpected()),
+            };
+        }
+        Ok(data.into())
+    }
+}
+
+/// Fills its buffer from the back, so that each length is known by the time that it is written.
+struct Writer {
+    buffer: Vec<u8>,
+    start: usize,
+}
+
+impl Writer {
+    fn written(&self) -> usize {
+        self.buffer.len() - self.start
+    }
+
+    #[inline]
+    fn prepend(&mut self, bytes: &[u8]) {
+        if bytes.len() > self.start {
+            self.grow(bytes.len());
+        }
+        self.start -= bytes.len();
+        self.buffer[self.start..self.start + bytes.len()].copy_from_slice(bytes);
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        let extra = self.buffer.len() + needed;
+        let mut larger = vec![0; self.buffer.len() + extra];
+        larger[self.start + extra..].copy_from_slice(&self.buffer[self.start..]);
+        (self.buffer, self.start) = (larger, self.start + extra);
+    }
+
+    #[inline]
+    fn delimited(&mut self, tag: u64, body: impl FnOnce(&mut Self)) {
+        let before = self.written();
+        body(self);
+        let length = self.written() - before;
+        if length < 0x80 {
+            return self.prepend(&[tag as u8, length as u8]);
+        }
+        let mut head = [tag as u8; 11];
+        let end = 1 + prost::length_delimiter_len(length);
+        // Ten bytes hold any length, so this cannot fail.
+        let _ = prost::encode_length_delimiter(length, &mut &mut head[1..]);
+        self.prepend(&head[..end]);
+    }
+
+    fn members(&mut self, members: &[Member]) {
+        for (key, value) in members.iter().rev() {
+            self.delimited(FIRST, |w| {
+                w.delimited(ENTRY_VALUE, |w| w.value(*value));
+                w.delimited(FIRST, |w| w.prepend(key.as_bytes()));
+            });
+        }
+    }
+
+    fn value(&mut self, value: Value) {
+        match value.data {
+            Data::Null => self.prepend(&[NULL as u8, 0]),
+            Data::Bool(flag) => self.prepend(&[BOOL as u8, flag.into()]),
+            Data::Number(number) => {
+                self.prepend(&number.to_f64().to_le_bytes());
+                self.prepend(&[NUMBER as u8]);
+            }
+            Data::String(text) | Data::Unknown(text) => self.delimited(STRING, |w| w.prepend(text.as_bytes())),
+            Data::List(items) => self.delimited(LIST, |w| {
+                items.iter().rev().for_each(|item| w.delimited(FIRST, |w| w.value(*item)));
+            }),
+            Data::Object(members) | Data::Opaque(_, members) => self.delimited(STRUCT, |w| w.members(members)),
+        }
+    }
+}

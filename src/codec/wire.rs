@@ -1,0 +1,177 @@
+//! Pulumi's envelopes and sentinels, lifted into marks and lowered back without loss.
+
+use crate::codec::{json, protobuf};
+use crate::copies::Copies;
+use crate::error::{Code, Error, Result};
+use crate::limits;
+use crate::value::{Arena, Data, Member, Number, Opaque, Value, field};
+
+/// The key whose presence makes an object an envelope.
+pub const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
+pub const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
+const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
+const OPAQUES: [(&str, Opaque); 4] = [
+    ("c44067f5952c0a294b673a41bacd8c17", Opaque::Asset),
+    ("0def7320c3a5731c473e5ecbe6d01bc7", Opaque::Archive),
+    ("5cf8f73096256a8f31e491e813e4eb8e", Opaque::Reference),
+    ("803fd3297a5875dc03ca845dda5d2a98", Opaque::Bytes),
+];
+
+/// The sentinel of an unknown string, which Node programs send for every type.
+pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+const UNKNOWNS: [&str; 7] = [
+    UNKNOWN,
+    "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
+    "3eeb2bf0-c639-47a8-9e75-3b44932eb421",
+    "6a19a0b0-7e62-4c92-b797-7f8e31da9cc2",
+    "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
+    "030794c1-ac77-496b-92df-f27374a8bd58",
+    "e48ece36-62e2-4504-bad9-02848725956a",
+];
+
+pub fn from_struct<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Value<'a>> {
+    lift(arena, protobuf::read(arena, bytes)?)
+}
+
+pub fn to_struct<'a>(arena: &'a Arena, object: Value<'a>) -> Vec<u8> {
+    protobuf::write(lower(arena, object))
+}
+
+/// Turns a plain tree's envelopes into marks.
+pub fn lift<'a>(arena: &'a Arena, tree: Value<'a>) -> Result<Value<'a>> {
+    Lifter { arena, host: false }.root(tree)
+}
+
+/// Turns marks into envelopes, ready for a writer of plain trees.
+pub fn lower<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    let mut tree = Value::from(map_fields(arena, value, |field| lower(arena, field)).data);
+    if let Data::List(_) | Data::Object(_) = tree.data {
+        tree = tree.map(arena, |_, child| lower(arena, child));
+    }
+    let mut hidden = matches!(value.data, Data::Opaque(Opaque::Sealed, _));
+    for &fields in value.envelopes() {
+        hidden |= hides(fields);
+        let envelope = Value::from(Data::Object(fields));
+        // An output that is unknown has no value at all.
+        let bare = envelope.get("value").is_none() && tree.is_unknown();
+        tree = if bare { envelope } else { envelope.with(arena, "value", tree) };
+    }
+    if value.is_secret() && !hidden {
+        tree = Data::Object(arena.alloc([(SIGNATURE, SECRET.into()), ("value", tree)])).into();
+    }
+    tree
+}
+
+fn map_fields<'a>(arena: &'a Arena, value: Value<'a>, rebuild: impl Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+    let Data::Opaque(kind, fields) = value.data else { return value };
+    Data::Opaque(kind, Value::from(Data::Object(fields)).map(arena, |_, field| rebuild(field)).members()).into()
+}
+
+/// Whether these are the fields of a secret, or of an output that is secret.
+pub fn hides(fields: &[Member]) -> bool {
+    match field(fields, SIGNATURE).and_then(Value::as_str) {
+        Some(SECRET) => true,
+        Some(OUTPUT) => field(fields, "secret").is_some_and(Value::is_true),
+        _ => false,
+    }
+}
+
+fn invalid(why: impl Into<String>) -> Error {
+    Error::new(Code::InvalidValue, why)
+}
+
+pub(crate) struct Lifter<'a> {
+    pub arena: &'a Arena,
+    /// Also reads the tags that JavaScript uses for what JSON lacks.
+    pub host: bool,
+}
+
+impl<'a> Lifter<'a> {
+    pub fn root(&self, tree: Value<'a>) -> Result<Value<'a>> {
+        self.value(tree, 0).map_err(|error| {
+            // A key on the way to the fault may be a copy of a secret.
+            let mut copies = Copies::new(self.arena);
+            copies.learn(self.roughly(tree));
+            copies.scrub_error(error)
+        })
+    }
+
+    /// Marks the secrets of a tree that is too broken to lift.
+    fn roughly(&self, tree: Value<'a>) -> Value<'a> {
+        if hides(tree.members()) {
+            return self.roughly(tree.at("value")).marked();
+        }
+        tree.map(self.arena, |_, child| self.roughly(child))
+    }
+
+    pub fn value(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
+        match tree.data {
+            Data::String(text) if text.len() == UNKNOWN.len() && UNKNOWNS.contains(&text) => {
+                Ok(Data::Unknown(text).into())
+            }
+            Data::List(_) => self.children(tree, depth),
+            Data::Object(fields) => match field(fields, SIGNATURE) {
+                None => self.children(tree, depth),
+                Some(signature) => self
+                    .envelope(signature.as_str().unwrap_or_default(), tree, depth)
+                    .map_err(|error| if hides(fields) { error.inside_secret() } else { error }),
+            },
+            _ => Ok(tree),
+        }
+    }
+
+    fn children(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
+        tree.try_map(self.arena, |step, child| self.value(child, depth + 1).map_err(|error| error.under(step)))
+    }
+
+    fn envelope(&self, signature: &str, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
+        limits::check_depth(depth)?;
+        let fields = tree.members();
+        let inner = tree.get("value").map(|value| self.value(value, depth + 1)).transpose()?;
+        match (signature, inner) {
+            (SECRET, Some(inner)) if fields.len() == 2 && !inner.is_secret() => Ok(inner.marked()),
+            (SECRET, Some(inner)) => Ok(self.wrap(inner, fields)),
+            (SECRET, None) => self.stored_secret(tree, depth),
+            (OUTPUT, inner) => Ok(self.wrap(inner.unwrap_or(Value::UNKNOWN), fields)),
+            ("number", Some(text)) if self.host => {
+                let float = text.as_str().and_then(|text| text.parse().ok());
+                Ok(Data::Number(Number::Float(float.unwrap_or(f64::NAN))).into())
+            }
+            ("invalid", Some(what)) if self.host => {
+                Err(invalid(format!("cannot serialize {}", what.as_str().unwrap_or_default())))
+            }
+            _ => {
+                let known = OPAQUES.iter().find(|opaque| opaque.0 == signature);
+                let (_, kind) = known.ok_or_else(|| invalid("an envelope has an unrecognized signature"))?;
+                let lift = |step, field: Value<'a>| match step {
+                    // Lifted above: twice would double the work at each level.
+                    crate::path::Step::Key("value") => Ok(inner.unwrap_or(field)),
+                    _ => self.value(field, depth + 1).map_err(|error| error.under(step)),
+                };
+                Ok(Data::Opaque(*kind, tree.try_map(self.arena, lift)?.members()).into())
+            }
+        }
+    }
+
+    fn wrap(&self, mut inner: Value<'a>, fields: &'a [Member<'a>]) -> Value<'a> {
+        let spelled = inner.envelopes().iter().any(|fields| hides(fields))
+            || matches!(inner.data, Data::Opaque(Opaque::Sealed, _));
+        if inner.is_secret() && !spelled {
+            let plain_secret = self.arena.alloc([(SIGNATURE, SECRET.into()), ("value", Value::NULL)]);
+            inner = inner.enveloped(self.arena, plain_secret, true);
+        }
+        inner.enveloped(self.arena, fields, hides(fields))
+    }
+
+    /// A secret as a stack export spells it.
+    fn stored_secret(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
+        if let Some(text) = tree.at("plaintext").as_str() {
+            let plain = json::read_nested(self.arena, text, depth + 1).map_err(|e| e.context("a secret's plaintext"))?;
+            return Ok(self.value(plain, depth + 1)?.marked());
+        }
+        match tree.get("ciphertext") {
+            Some(_) => Ok(Value::from(Data::Opaque(Opaque::Sealed, tree.members())).marked()),
+            None => Err(invalid("a secret has no value")),
+        }
+    }
+}

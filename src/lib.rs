@@ -1,0 +1,11 @@
+//! The core of propmark: infrastructure values that are partly secret and partly unknown.
+//!
+//! The crate serves the Node.js package and promises no Rust API. `docs/architecture.md` is the map.
+
+pub mod codec;
+pub mod copies;
+pub mod error;
+pub mod limits;
+pub mod marks;
+pub mod path;
+pub mod value;

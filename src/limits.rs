@@ -1,0 +1,32 @@
+//! What the core refuses, so that no input exhausts the stack, memory or patience.
+
+use crate::error::{Code, Error, Result};
+
+/// Bytes of one document.
+pub const BYTES: usize = 500 << 20;
+/// Levels of nesting. Traversals recurse, so this bounds the stack.
+pub const DEPTH: usize = 512;
+/// Values in one document, each of which takes 32 to 48 bytes.
+pub const VALUES: usize = 20_000_000;
+/// Patterns in one set of rules.
+pub const PATTERNS: usize = 100_000;
+
+pub fn exceeded(what: impl std::fmt::Display) -> Error {
+    Error::new(Code::LimitExceeded, format!("the input is past a limit: {what}"))
+}
+
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes > BYTES { Err(exceeded(format_args!("more than {} MiB", BYTES >> 20))) } else { Ok(()) }
+}
+
+pub fn check_depth(depth: usize) -> Result<()> {
+    if depth >= DEPTH { Err(exceeded(format_args!("more than {DEPTH} levels of nesting"))) } else { Ok(()) }
+}
+
+pub fn check_values(count: usize) -> Result<()> {
+    if count > VALUES { Err(exceeded(format_args!("more than {VALUES} values"))) } else { Ok(()) }
+}
+
+pub fn check_patterns(count: usize) -> Result<()> {
+    if count > PATTERNS { Err(exceeded(format_args!("more than {PATTERNS} patterns"))) } else { Ok(()) }
+}

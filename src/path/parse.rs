@@ -1,0 +1,156 @@
+//! Reading and printing a pattern. A path is a pattern without wildcards.
+
+use std::fmt;
+
+use super::{Step, push_name, push_step};
+use crate::error::{Code, Error, Result};
+use crate::limits;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Segment {
+    Key(String),
+    Index(usize),
+    /// `*` or `[*]`: any one key or index.
+    Any,
+    /// `**`: any number of steps, none included.
+    Deep,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pattern(pub Vec<Segment>);
+
+type Parsed<'t> = std::result::Result<(Segment, &'t str), String>;
+
+impl Segment {
+    pub fn step(&self) -> Option<Step<'_>> {
+        match self {
+            Self::Key(key) => Some(Step::Key(key)),
+            Self::Index(index) => Some(Step::Index(*index)),
+            Self::Any | Self::Deep => None,
+        }
+    }
+}
+
+impl Pattern {
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut segments = Vec::new();
+        let mut rest = text;
+        while !rest.is_empty() {
+            limits::check_depth(segments.len())?;
+            let parsed = match (rest.strip_prefix('['), rest.strip_prefix('.')) {
+                (Some(inside), _) => bracket(inside),
+                _ if rest.len() == text.len() => name(rest),
+                (_, Some(after_dot)) => name(after_dot),
+                _ => Err("a dot or a bracket must follow a closing bracket".to_owned()),
+            };
+            let (segment, after) = parsed.map_err(|why| invalid(text, &why))?;
+            if segment != Segment::Deep || segments.last() != Some(&Segment::Deep) {
+                segments.push(segment);
+            }
+            rest = after;
+        }
+        Ok(Self(segments))
+    }
+
+    /// Parses a path to one place.
+    pub fn parse_path(text: &str) -> Result<Self> {
+        let pattern = Self::parse(text)?;
+        if pattern.0.iter().any(|segment| segment.step().is_none()) {
+            return Err(invalid(text, "it must name one place; for a key that is a star, write [\"*\"]"));
+        }
+        Ok(pattern)
+    }
+
+    /// Whether some path matches both patterns. Takes the product of their lengths.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (a, b) = (&self.0, &other.0);
+        // `row[j]`: some path leads through the first `i` segments of `a` and the first `j` of `b`.
+        let mut row = vec![false; b.len() + 1];
+        row[0] = true;
+        for i in 0..=a.len() {
+            let mut next = vec![false; b.len() + 1];
+            for j in 0..=b.len() {
+                match (row[j], a.get(i), b.get(j)) {
+                    (false, ..) => {}
+                    (_, None, None) => return true,
+                    (_, x, y) if x == Some(&Segment::Deep) || y == Some(&Segment::Deep) => {
+                        next[j] = true;
+                        if y.is_some() {
+                            row[j + 1] = true;
+                        }
+                    }
+                    (_, Some(x), Some(y)) => next[j + 1] |= x == y || [x, y].contains(&&Segment::Any),
+                    _ => {}
+                }
+            }
+            if !next.contains(&true) {
+                break;
+            }
+            row = next;
+        }
+        false
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut out = String::new();
+        for segment in &self.0 {
+            match segment.step() {
+                Some(step) => push_step(&mut out, step),
+                None if *segment == Segment::Any => out.push_str("[*]"),
+                None => push_name(&mut out, "**"),
+            }
+        }
+        f.write_str(&out)
+    }
+}
+
+fn invalid(text: &str, why: &str) -> Error {
+    Error::new(Code::InvalidPath, format!("{text:?} is not a valid path: {why}"))
+}
+
+fn name(text: &str) -> Parsed<'_> {
+    let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+    let segment = match name {
+        "" => return Err("a dot must stand between two steps, with a name after it".to_owned()),
+        "*" => Segment::Any,
+        "**" => Segment::Deep,
+        // Taken as a key, `*_token` would quietly mark nothing.
+        _ if name.contains('*') => {
+            return Err(format!("a wildcard is a whole step, * or **; for this very key, write [{name:?}]"));
+        }
+        _ if name.contains(']') => return Err("a bracket closes that was not opened".to_owned()),
+        _ => Segment::Key(name.to_owned()),
+    };
+    Ok((segment, rest))
+}
+
+fn bracket(text: &str) -> Parsed<'_> {
+    if let Some(inside) = text.strip_prefix('"') {
+        return quoted(inside);
+    }
+    let (inside, rest) = text.split_once(']').ok_or("a bracket is not closed; add ]")?;
+    match inside.parse() {
+        Ok(index) if !inside.starts_with('+') => Ok((Segment::Index(index), rest)),
+        _ if inside == "*" => Ok((Segment::Any, rest)),
+        _ => {
+            let meant = if inside.is_empty() { "*".to_owned() } else { format!("{:?}", inside.trim_matches('\'')) };
+            Err(format!("brackets hold an index, * or a key in double quotes; did you mean [{meant}]?"))
+        }
+    }
+}
+
+fn quoted(mut text: &str) -> Parsed<'_> {
+    let mut key = String::new();
+    loop {
+        let (before, rest) = text.split_once('"').ok_or("a quote is not closed; add \"]")?;
+        let backslashes = before.len() - before.trim_end_matches('\\').len();
+        key.push_str(&before[..before.len() - backslashes.div_ceil(2)]);
+        if backslashes % 2 == 0 {
+            return Ok((Segment::Key(key), rest.strip_prefix(']').ok_or("] must follow a quoted key")?));
+        }
+        key.push('"');
+        text = rest;
+    }
+}
