@@ -77,7 +77,9 @@ pub fn unmark<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
     }
     let paths = |test: fn(Value<'a>) -> bool| {
         let mut paths = Vec::new();
-        find(value, &test, &mut |steps| paths.push(Value::string(arena, &path::print(steps.iter().copied()))));
+        find(value, &test, &mut |steps| {
+            paths.push(Value::string(arena, &path::print(steps.iter().copied())))
+        });
         Value::list(arena, paths)
     };
     let (secrets, unknowns) = (paths(is_hidden), paths(Value::is_unknown));
@@ -93,7 +95,13 @@ pub fn redact<'a>(arena: &'a Arena, copies: &Copies<'a>, value: Value<'a>) -> Va
         Data::String(text) => Value::string(arena, &copies.scrub(text)),
         Data::Opaque(..) if copies.is_copy(value) => PLACEHOLDER.into(),
         Data::Opaque(kind, fields) => {
-            let field = |_, field: Value<'a>| if field.as_str().is_some() && !field.is_secret() { field } else { redact(arena, copies, field) };
+            let field = |_, field: Value<'a>| {
+                if field.as_str().is_some() && !field.is_secret() {
+                    field
+                } else {
+                    redact(arena, copies, field)
+                }
+            };
             Data::Opaque(kind, Value::from(Data::Object(fields)).map(arena, field).members()).into()
         }
         data => copies.scrub_keys(Value::from(data).map(arena, |_, child| redact(arena, copies, child))),

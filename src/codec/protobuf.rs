@@ -125,9 +125,9 @@ impl<'a> Reader<'a> {
                 (LIST, payload) => self.list(payload, depth)?,
                 (NULL, _) => Data::Null,
                 (BOOL, mut payload) => Data::Bool(varint(&mut payload)? != 0),
-                (NUMBER, payload) => {
-                    Data::Number(Number::Float(f64::from_le_bytes(payload.try_into().map_err(|_| unexpected())?)))
-                }
+                (NUMBER, payload) => Data::Number(Number::Float(f64::from_le_bytes(
+                    payload.try_into().map_err(|_| unexpected())?,
+                ))),
                 _ => return Err(unexpected()),
             };
         }
@@ -195,11 +195,15 @@ impl Writer {
                 self.prepend(&number.to_f64().to_le_bytes());
                 self.prepend(&[NUMBER as u8]);
             }
-            Data::String(text) | Data::Unknown(text) => self.delimited(STRING, |w| w.prepend(text.as_bytes())),
+            Data::String(text) | Data::Unknown(text) => {
+                self.delimited(STRING, |w| w.prepend(text.as_bytes()))
+            }
             Data::List(items) => self.delimited(LIST, |w| {
                 items.iter().rev().for_each(|item| w.delimited(FIRST, |w| w.value(*item)));
             }),
-            Data::Object(members) | Data::Opaque(_, members) => self.delimited(STRUCT, |w| w.members(members)),
+            Data::Object(members) | Data::Opaque(_, members) => {
+                self.delimited(STRUCT, |w| w.members(members))
+            }
         }
     }
 }

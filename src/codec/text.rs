@@ -9,7 +9,8 @@ pub fn decode(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
     let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
     text.filter(|text| !text.bytes().take(2).any(|b| b == 0)).ok_or_else(|| {
-        let why = "the input is cut off, or is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8";
+        let why =
+            "the input is cut off, or is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8";
         Error::new(Code::InvalidJson, why)
     })
 }

@@ -64,7 +64,8 @@ pub fn lower<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
 
 fn map_fields<'a>(arena: &'a Arena, value: Value<'a>, rebuild: impl Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
     let Data::Opaque(kind, fields) = value.data else { return value };
-    Data::Opaque(kind, Value::from(Data::Object(fields)).map(arena, |_, field| rebuild(field)).members()).into()
+    Data::Opaque(kind, Value::from(Data::Object(fields)).map(arena, |_, field| rebuild(field)).members())
+        .into()
 }
 
 /// Whether these are the fields of a secret, or of an output that is secret.
@@ -121,7 +122,9 @@ impl<'a> Lifter<'a> {
     }
 
     fn children(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
-        tree.try_map(self.arena, |step, child| self.value(child, depth + 1).map_err(|error| error.under(step)))
+        tree.try_map(self.arena, |step, child| {
+            self.value(child, depth + 1).map_err(|error| error.under(step))
+        })
     }
 
     fn envelope(&self, signature: &str, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
@@ -166,7 +169,8 @@ impl<'a> Lifter<'a> {
     /// A secret as a stack export spells it.
     fn stored_secret(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
         if let Some(text) = tree.at("plaintext").as_str() {
-            let plain = json::read_nested(self.arena, text, depth + 1).map_err(|e| e.context("a secret's plaintext"))?;
+            let plain = json::read_nested(self.arena, text, depth + 1)
+                .map_err(|e| e.context("a secret's plaintext"))?;
             return Ok(self.value(plain, depth + 1)?.marked());
         }
         match tree.get("ciphertext") {

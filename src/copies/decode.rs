@@ -125,7 +125,8 @@ impl Search<'_> {
                 if found.is_empty() {
                     continue;
                 }
-                let offsets: Vec<_> = (0..run.len()).filter(|&at| radix.digit(run[at]) != LINE_BREAK).collect();
+                let offsets: Vec<_> =
+                    (0..run.len()).filter(|&at| radix.digit(run[at]) != LINE_BREAK).collect();
                 spans.extend(found.into_iter().map(|span| {
                     let first = offsets[skip + span.start * 8 / radix.bits];
                     let end = run_start + offsets[skip + (span.end * 8 - 1) / radix.bits] + 1;
@@ -137,7 +138,13 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn escaped(&mut self, escape: Escape, text: &[u8], layers: usize, spans: &mut Spans) -> Result<(), Spent> {
+    fn escaped(
+        &mut self,
+        escape: Escape,
+        text: &[u8],
+        layers: usize,
+        spans: &mut Spans,
+    ) -> Result<(), Spent> {
         let mut decoded = Vec::with_capacity(text.len());
         unescape(escape, text, |byte, _| decoded.push(byte));
         if decoded == text {

@@ -92,7 +92,12 @@ impl<'a> Index<'a> {
     }
 
     /// Adds the longest match at each position of the text.
-    pub fn search(&self, text: &[u8], budget: &mut usize, spans: &mut Vec<Range<usize>>) -> Result<(), Spent> {
+    pub fn search(
+        &self,
+        text: &[u8],
+        budget: &mut usize,
+        spans: &mut Vec<Range<usize>>,
+    ) -> Result<(), Spent> {
         let Some(last) = text.len().checked_sub(self.shortest()) else { return Ok(()) };
         for (start, window) in text[..last + 4].windows(4).enumerate() {
             if self.admits(head(window))

@@ -51,5 +51,6 @@ fn push_quoted(out: &mut String, key: &str) {
 }
 
 pub fn is_identifier(key: &str) -> bool {
-    key.starts_with(|c: char| !c.is_ascii_digit()) && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+    key.starts_with(|c: char| !c.is_ascii_digit())
+        && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }

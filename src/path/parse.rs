@@ -135,7 +135,8 @@ fn bracket(text: &str) -> Parsed<'_> {
         Ok(index) if !inside.starts_with('+') => Ok((Segment::Index(index), rest)),
         _ if inside == "*" => Ok((Segment::Any, rest)),
         _ => {
-            let meant = if inside.is_empty() { "*".to_owned() } else { format!("{:?}", inside.trim_matches('\'')) };
+            let meant =
+                if inside.is_empty() { "*".to_owned() } else { format!("{:?}", inside.trim_matches('\'')) };
             Err(format!("brackets hold an index, * or a key in double quotes; did you mean [{meant}]?"))
         }
     }

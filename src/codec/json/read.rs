@@ -115,7 +115,9 @@ impl<'a> Reader<'a> {
         use JsonErrorType as Json;
         let (why, index) = match fault {
             Fault::Limit(error) => return error,
-            Fault::RepeatedKey => ("a key is repeated in the object that ends".to_owned(), self.tokens.current_index()),
+            Fault::RepeatedKey => {
+                ("a key is repeated in the object that ends".to_owned(), self.tokens.current_index())
+            }
             Fault::Syntax(JiterError { error_type: JiterErrorType::JsonError(kind), index }) => match kind {
                 Json::EofWhileParsingList
                 | Json::EofWhileParsingObject

@@ -36,7 +36,9 @@ impl Writer {
             Data::Bool(flag) => self.out.push_str(if flag { "true" } else { "false" }),
             Data::Number(number) => self.number(number),
             Data::String(text) | Data::Unknown(text) => self.string(text),
-            Data::List(items) => self.container(['[', ']'], items, depth, |w, item| w.value(*item, depth + 1)),
+            Data::List(items) => {
+                self.container(['[', ']'], items, depth, |w, item| w.value(*item, depth + 1))
+            }
             Data::Object(members) | Data::Opaque(_, members) => {
                 self.container(['{', '}'], members, depth, |w, (key, value)| {
                     w.string(key);
@@ -47,7 +49,13 @@ impl Writer {
         }
     }
 
-    fn container<T>(&mut self, [open, close]: [char; 2], all: &[T], depth: usize, each: impl Fn(&mut Self, &T)) {
+    fn container<T>(
+        &mut self,
+        [open, close]: [char; 2],
+        all: &[T],
+        depth: usize,
+        each: impl Fn(&mut Self, &T),
+    ) {
         let start = self.out.len();
         self.out.push(open);
         for (index, one) in all.iter().enumerate() {
@@ -79,7 +87,9 @@ impl Writer {
             Number::Text(text) if self.host && !number.fits_f64() => self.string(text),
             Number::Text(text) => self.out.push_str(text),
             Number::Float(float) if float == 0.0 && float.is_sign_negative() => self.out.push_str("-0"),
-            Number::Float(float) if float.is_finite() => self.out.push_str(ryu_js::Buffer::new().format(float)),
+            Number::Float(float) if float.is_finite() => {
+                self.out.push_str(ryu_js::Buffer::new().format(float))
+            }
             Number::Float(_) if self.host => {
                 let _ = write!(self.out, r#"{{"{SIGNATURE}":"number","value":"{}"}}"#, number.text());
             }
@@ -89,7 +99,8 @@ impl Writer {
 
     fn string(&mut self, text: &str) {
         let go = self.go_escapes;
-        let special = |b: u8| (b < 0x20) | (b == b'"') | (b == b'\\') | (go & matches!(b, b'<' | b'>' | b'&' | 0xE2));
+        let special =
+            |b: u8| (b < 0x20) | (b == b'"') | (b == b'\\') | (go & matches!(b, b'<' | b'>' | b'&' | 0xE2));
         self.out.push('"');
         // Without an early exit, this test compiles to vector instructions.
         if text.bytes().fold(false, |found, b| found | special(b)) {
