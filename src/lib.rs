@@ -8,4 +8,9 @@ pub mod error;
 pub mod limits;
 pub mod marks;
 pub mod path;
+pub mod rpc;
 pub mod value;
+
+// Under `cargo test` nothing registers the exports, so they would all count as dead code.
+#[cfg(all(feature = "node", not(test)))]
+mod node;

@@ -1,0 +1,66 @@
+use napi::Either;
+use napi_derive::napi;
+
+use super::guard;
+use crate::codec::host;
+use crate::copies::Copies;
+use crate::error::Result;
+use crate::path::{Pattern, Segment, Step};
+use crate::value::{Arena, Value};
+use crate::{limits, marks};
+
+#[napi]
+pub const MAX_DEPTH: u32 = limits::DEPTH as u32;
+#[napi]
+pub const MAX_VALUES: u32 = limits::VALUES as u32;
+
+fn transform(
+    text: &str,
+    change: impl for<'a> FnOnce(&'a Arena, Value<'a>) -> Result<Value<'a>>,
+) -> napi::Result<String> {
+    let arena = Arena::new();
+    guard(|| Ok(host::write(&arena, change(&arena, host::read(&arena, text)?)?)))
+}
+
+#[napi]
+pub fn normalize(value: String) -> napi::Result<String> {
+    transform(&value, |_, value| Ok(value))
+}
+
+#[napi]
+pub fn mark(value: String, patterns: Vec<String>) -> napi::Result<String> {
+    transform(&value, |arena, value| marks::mark(arena, value, &patterns))
+}
+
+#[napi]
+pub fn unmark(value: String) -> napi::Result<String> {
+    transform(&value, |arena, value| Ok(marks::unmark(arena, value)))
+}
+
+#[napi]
+pub fn redact(value: String) -> napi::Result<String> {
+    transform(&value, |arena, value| Ok(marks::redact(arena, &Copies::of(arena, [value]), value)))
+}
+
+#[napi]
+pub fn contains_secret(value: String) -> napi::Result<bool> {
+    guard(|| Ok(host::read(&Arena::new(), &value)?.contains_secret()))
+}
+
+#[napi]
+pub fn parse_path(path: String) -> napi::Result<Vec<Either<String, f64>>> {
+    let convert = |step| match step {
+        Step::Key(key) => Either::A(key.to_owned()),
+        Step::Index(index) => Either::B(index as f64),
+    };
+    let pattern = guard(|| Pattern::parse_path(&path))?;
+    Ok(pattern.0.iter().filter_map(Segment::step).map(convert).collect())
+}
+
+#[napi]
+pub fn print_path(steps: Vec<Either<String, u32>>) -> String {
+    crate::path::print(steps.iter().map(|step| match step {
+        Either::A(key) => Step::Key(key),
+        Either::B(index) => Step::Index(*index as usize),
+    }))
+}
