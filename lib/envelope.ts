@@ -25,11 +25,13 @@ export type Fields = Record<Step, unknown>;
  * symbol, so that it is recognized across realms and installed copies.
  */
 export interface StandIn {
-  /** The wire form, one level deep. Opening is not reading. */
-  open(): unknown;
+  /** The wire form, one level deep. `reveal` says that the caller's caller will get to see its secrets. */
+  open(reveal: boolean): unknown;
 }
 
 export const STAND_IN = Symbol.for("propmark.standIn");
+
+export const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 
 export function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
@@ -49,7 +51,8 @@ export function secretEnvelope(value: unknown): Fields {
 
 /** The policy SDK's own `Secret`, which has no brand, from whichever copy of the SDK. */
 export function isSdkSecret(value: Fields): boolean {
-  return value.constructor?.name === "Secret" && Object.hasOwn(value, "value");
+  const type: unknown = value.constructor;
+  return typeof type === "function" && type.name === "Secret" && Object.hasOwn(value, "value");
 }
 
 /** Sets an own property, even one named `__proto__`. */
@@ -65,7 +68,7 @@ export function peel(value: unknown): { data: unknown; secret: boolean } {
   for (let layers = 0; isObject(value) && layers < 1000; layers++) {
     const standIn = standInOf(value);
     const signature = standIn ? undefined : value[SIGNATURE];
-    if (standIn) value = standIn.open();
+    if (standIn) value = standIn.open(false);
     else if (signature === "number") value = Number(value.value);
     else if (signature === OUTPUT) {
       secret ||= value.secret === true;

@@ -2,7 +2,7 @@ import { isObject, isSentinel, peel } from "./envelope";
 import { check } from "./errors";
 import { core, native } from "./native";
 import type { Json, Value } from "./value";
-import { decode, decodeWire, encode } from "./wire";
+import { decode, decodeWire, encode, encodeUnread } from "./wire";
 
 /** Plain data, and where its marks were. */
 export interface Unmarked {
@@ -39,7 +39,7 @@ export function isUnknown(value: unknown, path = ""): boolean {
 
 /** Whether any part of the value is secret. */
 export function containsSecret(value: unknown): boolean {
-  return core(() => native.containsSecret(encode(value)));
+  return core(() => native.containsSecret(encodeUnread(value)));
 }
 
 /** A copy in which every path that matches a pattern is secret. */
@@ -56,7 +56,7 @@ export function unmark(value: unknown): Unmarked {
 
 /** Plain JSON that is safe to print: `[secret]` for each secret and each copy of one, and `[unknown]`. */
 export function redact(value: unknown): Json {
-  return decodeWire(core(() => native.redact(encode(value))));
+  return decodeWire(core(() => native.redact(encodeUnread(value))));
 }
 
 /** The value as Pulumi wire JSON. Its secrets are in the clear, inside envelopes. */

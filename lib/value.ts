@@ -1,4 +1,13 @@
-import { SECRET, SIGNATURE, STAND_IN, UNKNOWN, isObject, secretEnvelope, standInOf } from "./envelope";
+import {
+  INSPECT,
+  SECRET,
+  SIGNATURE,
+  STAND_IN,
+  UNKNOWN,
+  isObject,
+  secretEnvelope,
+  standInOf,
+} from "./envelope";
 import type { Fields, StandIn } from "./envelope";
 import { brand } from "./errors";
 
@@ -13,7 +22,6 @@ export interface Properties {
   [key: string]: Value;
 }
 
-const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 const BRAND = Symbol.for("propmark.secret");
 
 function printAs(target: object, text: string): void {

@@ -22,6 +22,8 @@ export class Encoder {
   #ancestors: object[] = [];
   #count = 0;
 
+  constructor(private readonly reveal: boolean) {}
+
   encode(value: unknown): string {
     try {
       return JSON.stringify(this.prepare(value) ?? null);
@@ -63,7 +65,7 @@ export class Encoder {
   }
 
   protected standIn(standIn: StandIn): unknown {
-    return this.prepare(standIn.open());
+    return this.prepare(standIn.open(this.reveal));
   }
 
   /** A promise or a Pulumi output, which only a remediation can wait for. */
@@ -123,9 +125,14 @@ export class Encoder {
   }
 }
 
-/** A value as the text that the core reads. */
+/** A value as the text that the core reads. In a remediation, this reads the secrets of any props in it. */
 export function encode(value: unknown): string {
-  return new Encoder().encode(value);
+  return new Encoder(true).encode(value);
+}
+
+/** The same, for a call whose answer gives no secret away. */
+export function encodeUnread(value: unknown): string {
+  return new Encoder(false).encode(value);
 }
 
 /** Text from the core as a value, with `Secret`s and `unknown`. */

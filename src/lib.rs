@@ -8,6 +8,7 @@ pub mod error;
 pub mod limits;
 pub mod marks;
 pub mod path;
+pub mod remediate;
 pub mod rpc;
 pub mod value;
 

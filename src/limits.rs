@@ -10,6 +10,8 @@ pub const DEPTH: usize = 512;
 pub const VALUES: usize = 20_000_000;
 /// Patterns in one set of rules.
 pub const PATTERNS: usize = 100_000;
+/// Bytes of what a request says of one resource, apart from properties. Decoding it can take twelve times that.
+pub const ENVELOPE: usize = 16 << 20;
 
 pub fn exceeded(what: impl std::fmt::Display) -> Error {
     Error::new(Code::LimitExceeded, format!("the input is past a limit: {what}"))
@@ -29,4 +31,14 @@ pub fn check_values(count: usize) -> Result<()> {
 
 pub fn check_patterns(count: usize) -> Result<()> {
     if count > PATTERNS { Err(exceeded(format_args!("more than {PATTERNS} patterns"))) } else { Ok(()) }
+}
+
+pub fn check_envelope(bytes: usize) -> Result<()> {
+    if bytes > ENVELOPE {
+        return Err(exceeded(format_args!(
+            "more than {} MiB of options, dependencies or settings",
+            ENVELOPE >> 20
+        )));
+    }
+    Ok(())
 }

@@ -9,7 +9,10 @@
 use crate::codec::json::{self, Writer};
 use crate::codec::wire::{self, Lifter};
 use crate::error::Result;
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Data, Value};
+
+/// A container with more values than this is set aside by [`write_part`].
+const PART: usize = 100;
 
 pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
     Lifter { arena, host: true }.root(json::read_trusted(arena, text)?)
@@ -19,11 +22,22 @@ pub fn write<'a>(arena: &'a Arena, value: Value<'a>) -> String {
     Writer { host: true, ..Writer::default() }.finish(wire::lower(arena, value))
 }
 
-/// Writes a value in parts, which refer to each other by index. The root is the last.
-pub fn write_parts<'a>(arena: &'a Arena, value: Value<'a>) -> Vec<String> {
-    let mut writer = Writer { host: true, parts: Some(Vec::new()), ..Writer::default() };
-    writer.value(wire::lower(arena, value), 0);
-    let mut parts = writer.parts.unwrap_or_default();
-    parts.push(writer.out);
-    parts
+/// Writes one level of a value and all that is small below it. Each large container is added to the parts
+/// and leaves a tag, so that only what JavaScript reads is converted.
+pub fn write_part<'a>(arena: &'a Arena, value: Value<'a>, parts: &mut Vec<Value<'a>>) -> String {
+    let set_aside = |_, child: Value<'a>| {
+        if fits(child, &mut { PART }) {
+            return child;
+        }
+        parts.push(child.data.into());
+        let tag = [(wire::SIGNATURE, "part".into()), ("index", (parts.len() - 1).into())];
+        child.with_data(Data::Object(arena.alloc(tag)))
+    };
+    write(arena, value.map(arena, set_aside))
+}
+
+fn fits(value: Value, room: &mut usize) -> bool {
+    let Some(left) = room.checked_sub(value.items().len() + value.members().len()) else { return false };
+    *room = left;
+    value.items().iter().all(|item| fits(*item, room)) && value.members().iter().all(|m| fits(m.1, room))
 }

@@ -17,8 +17,34 @@ const LIST: u64 = 0x32;
 
 /// Reads a Struct. Keys come out sorted: Go sends them in random order, and a policy must not depend on it.
 pub fn read<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Value<'a>> {
+    read_counted(arena, bytes, &mut 0)
+}
+
+/// Reads one of several Structs that share the limit on values.
+pub fn read_counted<'a>(arena: &'a Arena, bytes: &'a [u8], count: &mut usize) -> Result<Value<'a>> {
     limits::check_size(bytes.len())?;
-    Ok(Reader { arena, count: 0, items: Vec::new(), members: Vec::new() }.object(bytes, 0)?.into())
+    let mut reader = Reader { arena, count: *count, items: Vec::new(), members: Vec::new() };
+    let object = reader.object(bytes, 0)?;
+    *count = reader.count;
+    Ok(object.into())
+}
+
+/// Each message or string with this field number in a message, borrowed.
+pub fn payloads(mut message: &[u8], number: u64) -> impl Iterator<Item = Result<&[u8]>> {
+    let next = move || {
+        while !message.is_empty() {
+            match field(&mut message) {
+                Ok((tag, payload)) if tag == number << 3 | 2 => return Some(Ok(payload)),
+                Ok((tag, _)) if tag >> 3 != number => continue,
+                fault => {
+                    message = &[];
+                    return Some(fault.and(Err(unexpected())));
+                }
+            }
+        }
+        None
+    };
+    std::iter::from_fn(next)
 }
 
 /// Writes an object's data, secret or not, as a Struct.
@@ -31,7 +57,7 @@ pub fn write(object: Value) -> Vec<u8> {
 
 #[cold]
 fn malformed(why: &str) -> Error {
-    Error::new(Code::InvalidMessage, format!("the properties are not a valid protobuf Struct: {why}"))
+    Error::new(Code::InvalidMessage, format!("the protobuf message is malformed: {why}"))
 }
 
 fn varint(bytes: &mut &[u8]) -> Result<u64> {

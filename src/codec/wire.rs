@@ -77,6 +77,14 @@ pub fn hides(fields: &[Member]) -> bool {
     }
 }
 
+/// Marks the secrets of a tree that is too broken to lift.
+pub(crate) fn mark_roughly<'a>(arena: &'a Arena, tree: Value<'a>) -> Value<'a> {
+    if hides(tree.members()) {
+        return mark_roughly(arena, tree.at("value")).marked();
+    }
+    tree.map(arena, |_, child| mark_roughly(arena, child))
+}
+
 fn invalid(why: impl Into<String>) -> Error {
     Error::new(Code::InvalidValue, why)
 }
@@ -92,17 +100,9 @@ impl<'a> Lifter<'a> {
         self.value(tree, 0).map_err(|error| {
             // A key on the way to the fault may be a copy of a secret.
             let mut copies = Copies::new(self.arena);
-            copies.learn(self.roughly(tree));
+            copies.learn(mark_roughly(self.arena, tree));
             copies.scrub_error(error)
         })
-    }
-
-    /// Marks the secrets of a tree that is too broken to lift.
-    fn roughly(&self, tree: Value<'a>) -> Value<'a> {
-        if hides(tree.members()) {
-            return self.roughly(tree.at("value")).marked();
-        }
-        tree.map(self.arena, |_, child| self.roughly(child))
     }
 
     pub fn value(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {

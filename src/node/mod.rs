@@ -2,6 +2,7 @@
 //!
 //! The TypeScript layer checks each argument's type first, because N-API's own errors print the argument.
 
+mod policy;
 mod value;
 
 use std::panic::{self, AssertUnwindSafe};

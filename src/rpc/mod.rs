@@ -1,5 +1,7 @@
 //! Pulumi's RPC messages. Properties stay bytes here, for `codec::protobuf` to read.
 
+pub mod analyzer;
+
 use prost::Message;
 
 use crate::error::{Code, Error, Result};

@@ -3,9 +3,6 @@ use std::fmt::Write as _;
 use crate::codec::wire::SIGNATURE;
 use crate::value::{Data, Number, Value};
 
-/// A container whose text is longer than this is set aside by [`Writer::parts`].
-const PART: usize = 2048;
-
 /// Writes the data, secret or not, on one line.
 pub fn write(value: Value) -> String {
     Writer::default().finish(value)
@@ -20,8 +17,6 @@ pub struct Writer {
     pub go_escapes: bool,
     /// Writes for JavaScript: a number that it would round becomes a string, and one that JSON lacks a tag.
     pub host: bool,
-    /// Where long containers go, each leaving a tag, so that JavaScript parses only those that it reads.
-    pub parts: Option<Vec<String>>,
 }
 
 impl Writer {
@@ -56,7 +51,6 @@ impl Writer {
         depth: usize,
         each: impl Fn(&mut Self, &T),
     ) {
-        let start = self.out.len();
         self.out.push(open);
         for (index, one) in all.iter().enumerate() {
             if index > 0 {
@@ -69,10 +63,6 @@ impl Writer {
             self.new_line(depth);
         }
         self.out.push(close);
-        if let Some(parts) = self.parts.as_mut().filter(|_| depth > 0 && self.out.len() - start > PART) {
-            parts.push(self.out.split_off(start));
-            let _ = write!(self.out, r#"{{"{SIGNATURE}":"part","index":{}}}"#, parts.len() - 1);
-        }
     }
 
     fn new_line(&mut self, depth: usize) {

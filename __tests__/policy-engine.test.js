@@ -1,0 +1,41 @@
+const { fromWire, unmark } = require("propmark");
+const { Engine } = require("./support/engine");
+const { describeWith } = require("./support/tools");
+
+const password = "engine-plaintext-91c4";
+const program = require.resolve("./programs/two-things");
+const registered = {
+  POLICY_SDK: "@pulumi/policy",
+  NODE_OPTIONS: `-r "${require.resolve("propmark/register")}"`,
+};
+
+describeWith("pulumi")("on the real engine", () => {
+  test.each([
+    ["propmark/policy", {}],
+    ["propmark/register", registered],
+  ])("%s remediates, and no plaintext gets out", (_, env) => {
+    const providers = { test: require.resolve("./programs/echo-provider") };
+    const engine = new Engine({ providers, pack: require.resolve("./programs/url-pack"), env });
+    try {
+      for (const command of ["preview", "up"]) {
+        const { error, output, events } = engine.run(command, program, { password });
+        expect(error).toBeUndefined();
+        expect(output).toMatch(/add-url/);
+        expect(output).toMatch(/the password is \[secret\]/);
+        expect(output).not.toMatch(/can't run/);
+        expect(output + JSON.stringify(events)).not.toContain(password);
+      }
+      expect(engine.export()).not.toContain(password);
+      const { resources } = JSON.parse(engine.export("--show-secrets")).deployment;
+      const { value, secrets } = unmark(fromWire(resources.at(-1).inputs));
+      expect(value).toMatchObject({ owner: "data", peer: "made", url: `pg://app:${password}@db` });
+      expect(value.code.assets["main.js"]).toMatchObject({
+        text: "run()",
+        hash: expect.stringMatching(/^\w{64}$/),
+      });
+      expect(secrets).toEqual(["password", "url"]);
+    } finally {
+      engine.remove();
+    }
+  });
+});

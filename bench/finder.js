@@ -1,0 +1,3 @@
+const { execFileSync } = require("node:child_process");
+
+execFileSync("cargo", ["bench", "--quiet", "--bench", "finder"], { stdio: "inherit" });

@@ -1,0 +1,2 @@
+runtime: nodejs
+description: Remediations that keep a database password secret

@@ -1,0 +1,4 @@
+import { PolicyPack } from "propmark/policy";
+import { policies } from "./policies";
+
+new PolicyPack("databases", { policies });

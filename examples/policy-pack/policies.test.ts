@@ -1,0 +1,34 @@
+import { secret, unknown } from "propmark";
+import { testPack } from "propmark/policy";
+import { policies } from "./policies";
+
+const pack = testPack({ policies, config: { "owner-tag": { owner: "data" } } });
+const database = (password: unknown) => ({
+  type: "example:index:Database",
+  props: { host: "db1", user: "app", password },
+});
+
+test("a plain password becomes secret, and so does the URL that holds it", async () => {
+  const { props, applied } = await pack.remediate(database("correct horse"));
+  expect(applied).toEqual(["password-is-secret", "connection-url", "owner-tag"]);
+  expect(props).toEqual({
+    host: "db1",
+    user: "app",
+    password: secret("correct horse"),
+    url: secret("postgres://app:correct%20horse@db1?sslmode=require"),
+    tags: { owner: "data" },
+  });
+});
+
+test("in a preview, only the policy that needs the password is undecided", async () => {
+  const { applied, undecided } = await pack.remediate(database(secret(unknown)));
+  expect(applied).toEqual(["owner-tag"]);
+  expect(undecided).toMatchObject([{ policy: "connection-url", path: "password" }]);
+});
+
+test("a short password is reported, and not shown", async () => {
+  const { violations } = await pack.validate(database(secret("hunter2")));
+  expect(violations).toMatchObject([
+    { level: "mandatory", message: expect.stringContaining('"[secret]" is too') },
+  ]);
+});

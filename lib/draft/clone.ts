@@ -1,0 +1,51 @@
+// `structuredClone` refuses a proxy, so while a policy runs the global is one that knows drafts.
+
+import { isObject, put, standInOf } from "../envelope";
+import type { Fields } from "../envelope";
+import { Draft } from "./draft";
+
+type Clone = typeof structuredClone;
+
+function isPlain(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+function holdsStandIn(value: unknown, seen: Set<object>): boolean {
+  if (!isObject(value) || seen.has(value)) return false;
+  if (standInOf(value)) return true;
+  seen.add(value);
+  return isPlain(value) && Object.values(value).some((child) => holdsStandIn(child, seen));
+}
+
+function copy(value: unknown, builtIn: Clone, copies: Map<object, unknown>): unknown {
+  if (!isObject(value)) return builtIn(value);
+  if (copies.has(value)) return copies.get(value);
+  const standIn = standInOf(value);
+  if (standIn && !(standIn instanceof Draft)) return value;
+  if (!standIn && !isPlain(value)) return builtIn(value);
+  const result = (Array.isArray(value) ? Object.assign([], value) : { ...value }) as Fields;
+  copies.set(value, result);
+  for (const key of Object.keys(result)) {
+    if (isObject(result[key])) put(result, key, copy(result[key], builtIn, copies));
+  }
+  return result;
+}
+
+let running = 0;
+let builtIn: Clone;
+
+const clone: Clone = <T>(value: T, options?: Parameters<Clone>[1]) =>
+  holdsStandIn(value, new Set()) ? (copy(value, builtIn, new Map()) as T) : builtIn(value, options);
+
+export async function withDraftClone<T>(work: () => T): Promise<Awaited<T>> {
+  if (running++ === 0 && globalThis.structuredClone !== clone) {
+    builtIn = globalThis.structuredClone;
+    globalThis.structuredClone = clone;
+  }
+  try {
+    return await work();
+  } finally {
+    if (--running === 0 && globalThis.structuredClone === clone) globalThis.structuredClone = builtIn;
+  }
+}

@@ -1,0 +1,257 @@
+import { INSPECT, SECRET, SIGNATURE, STAND_IN } from "../envelope";
+import { isObject, isSdkSecret, isSentinel, peel, put, secretEnvelope, standInOf } from "../envelope";
+import type { Fields, StandIn, Step } from "../envelope";
+import { redact } from "../marks";
+import { Secret } from "../value";
+import { listMethods } from "./list";
+import type { Reading, Scope } from "./scope";
+
+/** A value that the policy put in a draft, and the step of the original that it overwrote. */
+export interface Written {
+  value: unknown;
+  over: Step | undefined;
+}
+
+/** What a draft has under a key: the original's child at that step, or something written. */
+export type Cell = Step | Written;
+
+/** One place in the original. The slots of the roots have no draft, and a part's index for their step. */
+export class Slot implements StandIn {
+  #wire: unknown;
+
+  constructor(
+    readonly scope: Scope,
+    readonly draft: Draft | undefined,
+    readonly step: Step,
+    wire: unknown,
+  ) {
+    this.#wire = wire;
+  }
+
+  /** Up to the first secret, whose keys may be secret too. */
+  get path(): Step[] {
+    const { draft } = this;
+    if (!draft) return [];
+    return draft.secret ? draft.slot.path : [...draft.slot.path, this.step];
+  }
+
+  open(reveal: boolean, wire = this.#wire): unknown {
+    if (reveal) this.scope.readSecret(this.draft, this.step, "whole");
+    return this.draft?.secret && !peel(wire).secret ? secretEnvelope(wire) : wire;
+  }
+}
+
+/** What the policy gets when it reads a slot. Containers come from `views`, so they keep their identity. */
+export function view(
+  scope: Scope,
+  draft: Draft | undefined,
+  step: Step,
+  wire: unknown,
+  how: Reading,
+): unknown {
+  const { data, secret: marked } = peel(wire);
+  if (isSentinel(data)) return scope.readUnknown(new Slot(scope, draft, step, wire), data, how);
+  const opaque = isObject(data) && SIGNATURE in data;
+  if (marked || draft?.secret || (opaque && JSON.stringify(data).includes(SECRET))) {
+    scope.readSecret(draft, step, how);
+  }
+  if (!isObject(data)) return data;
+  let made = draft?.views?.get(step);
+  if (!made) {
+    const slot = new Slot(scope, draft, step, wire);
+    made = opaque ? scope.showOpaque(data, slot) : new Draft(slot, data, marked).proxy;
+    if (draft) (draft.views ??= new Map()).set(step, made);
+  }
+  return made;
+}
+
+function inspectDraft(this: object): unknown {
+  try {
+    return redact(this);
+  } catch {
+    return "[properties that cannot be serialized]";
+  }
+}
+
+/**
+ * A list or an object as a policy sees it: plain, and its own to change. The original is never written to.
+ * The draft is the proxy's handler; the target is empty, and holds data only once the policy freezes it.
+ */
+export class Draft implements ProxyHandler<Fields>, StandIn {
+  readonly proxy: Fields;
+  readonly isList: boolean;
+  /** It is secret, or inside a secret. */
+  readonly secret: boolean;
+  /** It or something below it was written to. */
+  dirty = false;
+  views: Map<Step, object> | undefined;
+
+  #base: Fields;
+  #marked: boolean;
+  #cells: Record<Step, Cell | undefined> | undefined;
+  #frozen = false;
+  /** A spread lists the keys, then asks for each one's descriptor right before it reads it. */
+  #listed = false;
+  #described: string | undefined;
+
+  constructor(
+    readonly slot: Slot,
+    base: Fields,
+    marked: boolean,
+  ) {
+    this.#base = base;
+    this.#marked = marked;
+    this.isList = Array.isArray(base);
+    this.secret = marked || slot.draft?.secret === true;
+    const target = (this.isList ? [] : {}) as Fields & { [INSPECT]?: unknown };
+    target[INSPECT] = inspectDraft;
+    this.proxy = new Proxy(target, this);
+  }
+
+  /** The cells, to write to. For a list, they are an array. */
+  edit(): Record<Step, Cell | undefined> {
+    this.#touch();
+    return (this.#cells ??= this.mapCells((cell) => cell));
+  }
+
+  #touch(): void {
+    this.dirty = true;
+    const parent = this.slot.draft;
+    if (parent && !parent.dirty) parent.#touch();
+  }
+
+  /** A container of the draft's present shape. */
+  mapCells<T>(convert: (cell: Cell) => T): Record<Step, T | undefined> {
+    const cells = this.#cells;
+    if (this.isList) {
+      const list = (cells ?? [...(this.#base as unknown as unknown[]).keys()]) as unknown as Cell[];
+      return list.map(convert) as unknown as Record<Step, T>;
+    }
+    const object = Object.create(null) as Record<Step, T>;
+    for (const key of Object.keys(cells ?? this.#base)) object[key] = convert(cells?.[key] ?? key);
+    return object;
+  }
+
+  /** The draft that was made for a child of the original, if it has been written to. */
+  editedChild(step: Step): Draft | undefined {
+    const child = this.views?.get(step);
+    const draft = child && standInOf(child);
+    return draft instanceof Draft && draft.dirty ? draft : undefined;
+  }
+
+  read(cell: Cell | undefined, how: Reading): unknown {
+    if (cell === undefined) return undefined;
+    if (typeof cell === "object") return this.#readBack(cell.value, how);
+    const wire = this.#base[cell];
+    const plain = !this.secret && !isObject(wire) && !isSentinel(wire);
+    return plain ? wire : view(this.slot.scope, this, cell, wire, how);
+  }
+
+  /** A secret that the policy wrote reads as its value, but a spread takes it along as it is. */
+  #readBack(value: unknown, how: Reading): unknown {
+    if (how !== "name" || !isObject(value)) return value;
+    if (!(value instanceof Secret) && (standInOf(value) || !isSdkSecret(value))) return value;
+    this.slot.scope.readAdded(value);
+    return value.value;
+  }
+
+  open(reveal: boolean): unknown {
+    return this.slot.open(reveal, this.dirty ? this.#wire() : undefined);
+  }
+
+  #wire(): unknown {
+    const data = this.mapCells((cell) => {
+      if (typeof cell !== "object") {
+        const child = this.editedChild(cell);
+        return child ? child.#wire() : this.#base[cell];
+      }
+      const wasSecret = cell.over !== undefined && peel(this.#base[cell.over]).secret;
+      return wasSecret && cell.value !== undefined ? new Secret(cell.value) : cell.value;
+    });
+    return this.#marked ? secretEnvelope(data) : data;
+  }
+
+  #cell(key: string): Cell | undefined {
+    if (!Object.hasOwn(this.#cells ?? this.#base, key) || (this.isList && key === "length")) return undefined;
+    return this.#cells ? this.#cells[key] : this.isList ? Number(key) : key;
+  }
+
+  #write(key: string | symbol, value: unknown): boolean {
+    if (typeof key === "symbol") return true;
+    const cells = this.edit();
+    if (this.isList && key === "length") return Reflect.set(cells, key, value);
+    // Deleting a key and setting it again overwrites the same slot.
+    const old = this.isList ? this.#cell(key) : Object.hasOwn(this.#base, key) ? key : undefined;
+    put(cells, key, { value, over: typeof old === "object" ? old.over : old });
+    return true;
+  }
+
+  get(target: Fields, key: string | symbol, receiver: unknown): unknown {
+    if (key === STAND_IN) return this;
+    if (this.#frozen) return Reflect.get(target, key, receiver);
+    if (typeof key === "string") {
+      const how = this.#described === key ? "bulk" : "name";
+      this.#described = undefined;
+      const cell = this.#cell(key);
+      if (cell !== undefined) return this.read(cell, how);
+      if (this.isList && key === "length") return (this.#cells ?? this.#base).length;
+      if (this.isList && listMethods.has(key)) return listMethods.get(key);
+    }
+    return Reflect.get(this.isList ? Array.prototype : Object.prototype, key, receiver);
+  }
+
+  set(target: Fields, key: string | symbol, value: unknown, receiver: object): boolean {
+    // The draft is only the prototype of the object that is written to.
+    if (receiver !== this.proxy) return Reflect.set({}, key, value, receiver);
+    return (!this.#frozen || Reflect.set(target, key, value)) && this.#write(key, value);
+  }
+
+  defineProperty(target: Fields, key: string | symbol, descriptor: PropertyDescriptor): boolean {
+    if (this.#frozen && !Reflect.defineProperty(target, key, descriptor)) return false;
+    if (descriptor.get) return this.#write(key, descriptor.get.call(this.proxy));
+    return !("value" in descriptor) || this.#write(key, descriptor.value);
+  }
+
+  deleteProperty(target: Fields, key: string | symbol): boolean {
+    if (this.#frozen && !Reflect.deleteProperty(target, key)) return false;
+    return typeof key === "symbol" || this.#cell(key) === undefined || delete this.edit()[key];
+  }
+
+  has(target: Fields, key: string | symbol): boolean {
+    if (this.#frozen) return key in target;
+    const own = typeof key === "string" && this.#cell(key) !== undefined;
+    return own || key in (this.isList ? Array.prototype : Object.prototype);
+  }
+
+  ownKeys(target: Fields): (string | symbol)[] {
+    this.#listed = true;
+    return Reflect.ownKeys(this.#frozen ? target : (this.#cells ?? this.#base));
+  }
+
+  getOwnPropertyDescriptor(target: Fields, key: string | symbol): PropertyDescriptor | undefined {
+    if (this.#frozen) return Reflect.getOwnPropertyDescriptor(target, key);
+    if (typeof key === "symbol") return undefined;
+    if (this.isList && key === "length") return { value: this.proxy.length, writable: true };
+    const cell = this.#cell(key);
+    if (cell === undefined) return undefined;
+    this.#described = this.#listed ? key : undefined;
+    // An accessor, because listing the keys is not reading the values.
+    const { proxy } = this;
+    const set = (value: unknown) => void (proxy[key] = value);
+    return { get: () => proxy[key], set, enumerable: true, configurable: true };
+  }
+
+  preventExtensions(target: Fields): boolean {
+    if (!this.#frozen) {
+      const values = this.mapCells((cell) => this.read(cell, "bulk"));
+      for (const key of Object.keys(values)) put(target, key, values[key]);
+      Object.defineProperty(target, INSPECT, { enumerable: false });
+      this.#frozen = true;
+    }
+    return Reflect.preventExtensions(target);
+  }
+
+  get frozen(): boolean {
+    return this.#frozen;
+  }
+}

@@ -1,0 +1,54 @@
+import { STAND_IN, isObject } from "../envelope";
+import type { Fields, StandIn, Step } from "../envelope";
+import { view } from "./draft";
+import type { Draft, Slot } from "./draft";
+import type { Source } from "./source";
+
+/** How a slot was read: by its name, in bulk as a spread does, or with all that is below it. */
+export type Reading = "name" | "bulk" | "whole";
+
+/** What differs between a policy and `rewrite`. */
+export interface Dialect {
+  /** The error for an unknown that is needed. */
+  unknownError(sentinel: string, path: Step[]): Error;
+  /** An asset or an archive as the policy's SDK would show it. */
+  showAsset?(envelope: Fields): object | undefined;
+}
+
+/** Makes an object stand for an envelope, also in `JSON.stringify`, and freezes it: it is a leaf. */
+export function standFor(object: object, envelope: Fields, standIn: StandIn): object {
+  Object.defineProperty(object, STAND_IN, { value: standIn });
+  Object.defineProperty(object, "toJSON", { value: () => JSON.parse(JSON.stringify(envelope)) as unknown });
+  return Object.freeze(object);
+}
+
+/** One run of a validator. Its drafts are its own, and reading an unknown stops it. */
+export class Scope {
+  constructor(
+    readonly source: Source,
+    protected readonly dialect: Dialect,
+  ) {}
+
+  root(part: number): unknown {
+    return view(this, undefined, part, this.source.part(part), "name");
+  }
+
+  readSecret(_draft: Draft | undefined, _step: Step, _how: Reading): void {}
+
+  readAdded(_secret: object): void {}
+
+  readUnknown(slot: Slot, sentinel: string, _how: Reading): unknown {
+    throw this.unknownError(slot, sentinel);
+  }
+
+  unknownError(slot: Slot, sentinel: string): Error {
+    const path = slot.path.map((step) => (typeof step === "string" ? this.source.scrub(step) : step));
+    return this.dialect.unknownError(sentinel, path);
+  }
+
+  showOpaque(envelope: Fields, slot: Slot): object {
+    const freeze = (_: string, node: unknown) => (isObject(node) ? Object.freeze(node) : node);
+    const shown = this.dialect.showAsset?.(envelope) ?? { ...JSON.parse(JSON.stringify(envelope), freeze) };
+    return standFor(shown, envelope, slot);
+  }
+}

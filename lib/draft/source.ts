@@ -1,0 +1,91 @@
+import type { Session } from "../../native/binding";
+import { SIGNATURE, STAND_IN, isObject, put } from "../envelope";
+import type { Fields, StandIn } from "../envelope";
+import { core } from "../native";
+
+/** Stands for a large container until something reads it. */
+class Part implements StandIn {
+  #source: Source;
+  #index: number;
+
+  constructor(source: Source, index: number) {
+    this.#source = source;
+    this.#index = index;
+  }
+
+  get [STAND_IN](): StandIn {
+    return this;
+  }
+
+  open(): unknown {
+    return this.#source.part(this.#index);
+  }
+}
+
+/** The values of one request. The core holds them, and each part is parsed once for all policies. */
+export class Source {
+  #open: () => Session;
+  #session: Session | undefined;
+  #parts = new Map<number, unknown>();
+  /** A policy may keep its props beyond the request. Repeating these calls brings the same session back. */
+  #history: ((session: Session) => unknown)[] = [];
+
+  constructor(open: () => Session) {
+    this.#open = open;
+    this.#session = core(open);
+  }
+
+  /** Runs a call that adds no part. */
+  use<T>(call: (session: Session) => T): T {
+    return core(() => {
+      if (!this.#session) {
+        this.#session = this.#open();
+        for (const earlier of this.#history) earlier(this.#session);
+      }
+      return call(this.#session);
+    });
+  }
+
+  /** Runs a call that may add parts. */
+  change<T>(call: (session: Session) => T): T {
+    const result = this.use(call);
+    this.#history.push(call);
+    return result;
+  }
+
+  /** Wire data, shared by all who ask: it must not be changed. */
+  part(index: number): unknown {
+    if (!this.#parts.has(index)) {
+      const text = this.change((session) => session.part(index));
+      const data: unknown = JSON.parse(text);
+      this.#parts.set(index, text.includes(':"part","index":') ? this.#link(data, false) : data);
+    }
+    return this.#parts.get(index);
+  }
+
+  /** Only a part's own children are ever set aside, though they and it may be inside envelopes. */
+  #link(node: unknown, isChild: boolean): unknown {
+    if (!isObject(node)) return node;
+    if (node[SIGNATURE] === "part") return new Part(this, node.index as number);
+    if (SIGNATURE in node) {
+      if ("value" in node) node.value = this.#link(node.value, isChild);
+    } else if (!isChild) {
+      for (const key of Object.keys(node)) put(node, key, this.#link((node as Fields)[key], true));
+    }
+    return node;
+  }
+
+  scrub(text: string): string {
+    return this.use((session) => session.scrub(text, false));
+  }
+
+  /** An error's text also loses pieces of secrets, because runtimes quote the start of a bad argument. */
+  scrubFailure(text: string): string {
+    return this.use((session) => session.scrub(text, true));
+  }
+
+  close(): void {
+    this.#session?.close();
+    this.#session = undefined;
+  }
+}

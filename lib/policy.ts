@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { UnknownValueError } from "@pulumi/policy";
+import type { PolicyPackConfig } from "@pulumi/policy";
+import { asset } from "@pulumi/pulumi";
+import { check } from "./errors";
+import type { PolicyPackArgs } from "./policy/definition";
+import { serve } from "./policy/server";
+import { makeTestPack } from "./policy/testing";
+import type { TestPack, TestPackArgs } from "./policy/testing";
+
+export * from "@pulumi/policy";
+export { isSecret, isUnknown } from "./marks";
+export type { PolicyPackArgs } from "./policy/definition";
+export type { RemediationResult, TestPack, TestPackArgs, TestResource } from "./policy/testing";
+export type { Undecided, ValidationResult, Violation } from "./policy/testing";
+export { Secret } from "./value";
+
+const { version } = require("@pulumi/policy/version") as { version: string };
+const sdk = { version, UnknownValueError, asset };
+
+/** The SDK's `PolicyPack`, served by propmark. Its version is that of `package.json` in the working directory. */
+export class PolicyPack {
+  constructor(name: string, args: PolicyPackArgs, initialConfig?: PolicyPackConfig) {
+    const manifest = JSON.parse(readFileSync("package.json", "utf8").replace(/^\uFEFF/, "")) as {
+      version?: string;
+    };
+    check(
+      typeof manifest.version === "string" && manifest.version !== "",
+      "package.json must have a version",
+    );
+    serve({ name, version: manifest.version, args, initialConfig }, sdk);
+  }
+}
+
+/** Runs policies through the server's own code, with no server and no Pulumi CLI. */
+export function testPack(args: TestPackArgs): TestPack {
+  return makeTestPack(args, sdk);
+}

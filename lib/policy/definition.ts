@@ -1,0 +1,100 @@
+// What a pack declares: checked once, and described to the engine.
+
+import type * as sdk from "@pulumi/policy";
+import { check } from "../errors";
+import { isStrict } from "../rewrite";
+import type { SecretsMode } from "../rewrite";
+
+/** The SDK's arguments for a pack, and one more. */
+export interface PolicyPackArgs extends sdk.PolicyPackArgs {
+  /** How much of what a remediation changes is marked secret. The default is `"copies"`. */
+  secrets?: SecretsMode;
+}
+
+export type AnyPolicy = sdk.ResourceValidationPolicy & Partial<sdk.StackValidationPolicy>;
+
+export interface Definition {
+  name: string;
+  version: string;
+  args: PolicyPackArgs;
+  initialConfig?: sdk.PolicyPackConfig;
+}
+
+// In the order of their numbers in the protocol.
+export const LEVELS: readonly sdk.EnforcementLevel[] = ["advisory", "mandatory", "disabled", "remediate"];
+const SEVERITIES = ["low", "medium", "high", "critical"];
+
+export function levelNumber(level: sdk.EnforcementLevel): number {
+  check(LEVELS.includes(level), `an enforcement level must be one of: ${LEVELS.join(", ")}`);
+  return LEVELS.indexOf(level);
+}
+
+export function severityNumber(severity: sdk.Severity | undefined): number {
+  return SEVERITIES.indexOf(severity ?? "") + 1;
+}
+
+export function isResourcePolicy({ validateResource, remediateResource }: AnyPolicy): boolean {
+  if (Array.isArray(validateResource)) return validateResource.every((one) => typeof one === "function");
+  return typeof validateResource === "function" || typeof remediateResource === "function";
+}
+
+export function checkDefinition({ name, args }: Definition): void {
+  check(
+    typeof name === "string" && /^[\w.-]{1,100}$/.test(name),
+    `Invalid policy pack name "${name}": use up to 100 letters, digits, hyphens, underscores and periods.`,
+  );
+  isStrict(args.secrets);
+  levelNumber(args.enforcementLevel || "advisory");
+  check(Array.isArray(args.policies ?? []), "`policies` must be a list");
+  for (const { name: policy, configSchema, enforcementLevel } of args.policies ?? []) {
+    check(policy !== "all", 'Invalid policy name "all": in a configuration, it stands for every policy.');
+    check(
+      !configSchema?.properties?.enforcementLevel && !configSchema?.required?.includes("enforcementLevel"),
+      `The config schema of policy '${policy}' names "enforcementLevel", which is reserved.`,
+    );
+    check(
+      !enforcementLevel || LEVELS.includes(enforcementLevel),
+      `The enforcement level of policy '${policy}' must be one of: ${LEVELS.join(", ")}.`,
+    );
+  }
+}
+
+/** One entry of a pack's configuration, in either spelling. */
+export function splitConfig(entry: sdk.PolicyPackConfig[string]): [sdk.EnforcementLevel | undefined, object] {
+  const { enforcementLevel, ...settings } = typeof entry === "string" ? { enforcementLevel: entry } : entry;
+  return [enforcementLevel, settings];
+}
+
+/** The JSON of `AnalyzerInfo` in `src/rpc/analyzer.rs`. */
+export function describePack({ name, version, args, initialConfig = {} }: Definition): string {
+  const present = (fields: object) =>
+    Object.fromEntries(Object.entries(fields).filter(([, v]) => v !== null));
+  const policies = ((args.policies ?? []) as AnyPolicy[]).map((policy) =>
+    present({
+      name: policy.name,
+      displayName: policy.displayName,
+      description: policy.description,
+      level: levelNumber(policy.enforcementLevel || args.enforcementLevel || "advisory"),
+      configSchema: policy.configSchema,
+      kind: isResourcePolicy(policy) ? 1 : policy.validateStack ? 2 : 0,
+      severity: severityNumber(policy.severity),
+      framework: policy.framework && present(policy.framework),
+      tags: policy.tags,
+      remediationSteps: policy.remediationSteps,
+      url: policy.url,
+    }),
+  );
+  const initial = Object.entries(initialConfig).flatMap(([policy, entry]) => {
+    const [level, settings] = splitConfig(entry);
+    const properties = Object.keys(settings).length > 0 ? settings : undefined;
+    return level || properties ? [[policy, { level: levelNumber(level || "advisory"), properties }]] : [];
+  });
+  const { displayName, description, readme, provider, tags, repository } = args;
+  const about = present({ name, version, displayName, description, readme, provider, tags, repository });
+  return JSON.stringify({
+    ...about,
+    policies,
+    supportsConfig: true,
+    initialConfig: Object.fromEntries(initial),
+  });
+}

@@ -1,0 +1,226 @@
+// Runs a pack's policies on a request. The server and `testPack` both come here.
+
+import type { EnforcementLevel, ReportViolation, Severity } from "@pulumi/policy";
+import { withDraftClone } from "../draft/clone";
+import { Remediation } from "../draft/remediation";
+import { Scope } from "../draft/scope";
+import type { Dialect } from "../draft/scope";
+import { isObject } from "../envelope";
+import type { Step } from "../envelope";
+import { PropmarkError } from "../errors";
+import { native } from "../native";
+import { checkDefinition, isResourcePolicy } from "./definition";
+import type { AnyPolicy, Definition } from "./definition";
+import { pulumiType, showResource, showStack } from "./resource";
+import type { Request } from "./resource";
+import { dialectOf } from "./sdk";
+import type { Sdk } from "./sdk";
+
+/** One thing that a policy had to say. None of its text holds a secret. */
+export type Finding = { policy: string; description?: string } & (
+  | { kind: "violation"; message: string; level: EnforcementLevel; urn?: string; severity?: Severity }
+  | { kind: "undecided"; message: string; path: string; severity?: Severity }
+  | { kind: "remediated"; part: number }
+  | { kind: "notApplicable"; reason: string }
+);
+
+/** A policy's configuration. The settings are JSON text, so that each call gets its own. */
+export interface Configured {
+  level?: EnforcementLevel;
+  settings: string;
+}
+
+interface Report {
+  message?: string;
+  urn?: string;
+  name?: string;
+  description?: string;
+  enforcementLevel?: EnforcementLevel;
+  severity?: Severity;
+}
+
+class NotApplicable extends Error {
+  constructor(readonly reason?: string) {
+    super(reason ?? "Policy does not apply");
+  }
+}
+
+function notApplicable(reason?: string): never {
+  throw new NotApplicable(reason);
+}
+
+function describeThrown(thrown: unknown): string {
+  try {
+    const { stack } = Object(thrown) as { stack?: unknown };
+    return typeof stack === "string" ? stack : String(thrown);
+  } catch {
+    return "a value that cannot be printed";
+  }
+}
+
+/** A map that a policy cannot change for the requests after it. */
+function readOnly(map: Map<string, string>): ReadonlyMap<string, string> {
+  const refuse = { value: undefined };
+  return Object.freeze(Object.defineProperties(map, { set: refuse, delete: refuse, clear: refuse }));
+}
+
+export class Pack {
+  config = new Map<string, Configured>();
+  #stackTags = readOnly(new Map());
+  #dialect: Dialect;
+  #policies: AnyPolicy[];
+
+  constructor(
+    readonly definition: Definition,
+    sdk: Sdk,
+  ) {
+    checkDefinition(definition);
+    this.#policies = (definition.args.policies ?? []) as AnyPolicy[];
+    this.#dialect = dialectOf(sdk);
+  }
+
+  setStackTags(tags: Record<string, string>): void {
+    this.#stackTags = readOnly(new Map(Object.entries(tags)));
+  }
+
+  async remediate(request: Request): Promise<Finding[]> {
+    const { source, resources } = request;
+    const mode = { strict: this.definition.args.secrets === "strict", properties: true };
+    const findings: Finding[] = [];
+    let current = 0;
+    for (const policy of this.#policies) {
+      if (this.#level(policy) !== "remediate" || !isResourcePolicy(policy)) continue;
+      if (!this.#applies(policy, "remediateResource", request, findings)) continue;
+      const scope = new Remediation(source, this.#dialect, mode);
+      try {
+        const part = await scope.run(current, (props) =>
+          policy.remediateResource?.(this.#args(policy, showResource(scope, resources[0], props, 1))),
+        );
+        if (part === undefined) continue;
+        current = part;
+        findings.push({ kind: "remediated", policy: policy.name, description: policy.description, part });
+      } catch (thrown) {
+        findings.push(this.#interpret(thrown, policy, "remediation", request));
+      }
+    }
+    return findings;
+  }
+
+  validate(request: Request): Promise<Finding[]> {
+    return this.#validate(request, "validateResource", (policy) => {
+      const validators = isResourcePolicy(policy) ? [policy.validateResource ?? []].flat() : undefined;
+      return validators?.map((validator) => (scope, report) => {
+        return validator(
+          this.#args(policy, showResource(scope, request.resources[0], scope.root(0), 1)),
+          report,
+        );
+      });
+    });
+  }
+
+  validateStack(request: Request): Promise<Finding[]> {
+    return this.#validate(request, "validateStack", (policy) => {
+      if (typeof policy.validateStack !== "function") return undefined;
+      const args = (scope: Scope) => this.#args(policy, { resources: showStack(scope, request.resources) });
+      return [(scope, report) => policy.validateStack?.(args(scope), report)];
+    });
+  }
+
+  #validate(
+    request: Request,
+    hook: "validateResource" | "validateStack",
+    validatorsOf: (policy: AnyPolicy) => ((scope: Scope, report: ReportViolation) => unknown)[] | undefined,
+  ): Promise<Finding[]> {
+    return withDraftClone(async () => {
+      const findings: Finding[] = [];
+      for (const policy of this.#policies) {
+        const level = this.#level(policy);
+        const validators = level === "disabled" ? undefined : validatorsOf(policy);
+        if (!validators || !this.#applies(policy, hook, request, findings)) continue;
+        // What is left after the remediations ran must stop the update.
+        const report = this.#reporter(policy, level === "remediate" ? "mandatory" : level, request, findings);
+        for (const validator of validators) {
+          try {
+            await validator(new Scope(request.source, this.#dialect), report);
+          } catch (thrown) {
+            findings.push(this.#interpret(thrown, policy, "policy", request));
+          }
+        }
+      }
+      return findings;
+    });
+  }
+
+  #level({ name, enforcementLevel }: AnyPolicy): EnforcementLevel {
+    return (
+      this.config.get(name)?.level || enforcementLevel || this.definition.args.enforcementLevel || "advisory"
+    );
+  }
+
+  #applies(policy: AnyPolicy, hook: keyof AnyPolicy, { resources }: Request, findings: Finding[]): boolean {
+    const type = pulumiType(policy[hook]);
+    if (policy[hook] && (!type || resources.some((resource) => resource.type === type))) return true;
+    // The wording of these, and of the other messages here, is what tools match in the SDK's.
+    const reason = type
+      ? `Policy only applies to resources of type '${type}'`
+      : `Policy does not implement ${hook}`;
+    findings.push({ kind: "notApplicable", policy: policy.name, reason });
+    return false;
+  }
+
+  #args<Subject extends object>(policy: AnyPolicy, subject: Subject) {
+    const getConfig = <T extends object>() => JSON.parse(this.config.get(policy.name)?.settings ?? "{}") as T;
+    return Object.assign(subject, { stackTags: this.#stackTags, getConfig, notApplicable });
+  }
+
+  #reporter(
+    policy: AnyPolicy,
+    level: EnforcementLevel,
+    request: Request,
+    findings: Finding[],
+  ): ReportViolation {
+    const scrub = (text: unknown) => (text ? request.source.scrub(`${text as string}`) : undefined);
+    const scrubUrn = (urn?: string) => (request.resources.some((one) => one.urn === urn) ? urn : scrub(urn));
+    return (said: string | Report, urn?: string) => {
+      const report: Report = isObject(said) ? said : { urn };
+      const description = scrub(report.description) ?? policy.description;
+      const detail = scrub(isObject(said) ? report.message : said);
+      findings.push({
+        kind: "violation",
+        policy: scrub(report.name) ?? policy.name,
+        description,
+        message: detail && !isObject(said) ? `${description}\n${detail}` : (detail ?? description),
+        level: report.enforcementLevel || level,
+        urn: report.urn ? scrubUrn(report.urn) : undefined,
+        severity: report.severity || policy.severity,
+      });
+    };
+  }
+
+  /** A policy says "not applicable" and "undecided" by throwing. Anything else that it throws fails the call. */
+  #interpret(
+    thrown: unknown,
+    policy: AnyPolicy,
+    role: "policy" | "remediation",
+    { source }: Request,
+  ): Finding {
+    const { name, description, severity } = policy;
+    if (thrown instanceof NotApplicable) {
+      return { kind: "notApplicable", policy: name, reason: source.scrub(`${thrown.reason ?? ""}`) };
+    }
+    const who = `${role} '${name}' from policy pack '${this.definition.name}@v${this.definition.version}'`;
+    if (isObject(thrown) && "unknownTypeSentinel" in thrown) {
+      const message = `can't run ${who} during preview: ${source.scrub(String(thrown.message))}`;
+      const path = source.scrub(
+        native.printPath((thrown.steps ?? [thrown.props].flat().map(String)) as Step[]),
+      );
+      return { kind: "undecided", policy: name, description, severity, message, path };
+    }
+    const context = `Error ${role === "policy" ? "validating" : "remediating"} resource with ${who}:\n`;
+    if (thrown instanceof PropmarkError) {
+      const path = thrown.path === undefined ? undefined : source.scrub(thrown.path);
+      throw new PropmarkError(thrown.code, context + source.scrub(thrown.message), path);
+    }
+    throw new PropmarkError("POLICY_FAILED", context + source.scrubFailure(describeThrown(thrown)));
+  }
+}

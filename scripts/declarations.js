@@ -1,0 +1,24 @@
+// Writes each entry's declarations as one readable file at the top. With --check, fails if one is stale.
+const fs = require("node:fs");
+const { generateDtsBundle } = require("dts-bundle-generator");
+const prettier = require("prettier");
+const manifest = require("../package.json");
+
+const entries = Object.values(manifest.exports).flatMap(({ types }) => types?.match(/\w+/)[0] ?? []);
+
+async function main() {
+  const output = { noBanner: true, exportReferencedTypes: false };
+  const bundles = generateDtsBundle(
+    entries.map((entry) => ({ filePath: `lib/${entry}.ts`, output })),
+    { preferredConfigPath: "tsconfig.json" },
+  );
+  for (const [index, entry] of entries.entries()) {
+    const file = `${entry}.d.ts`;
+    const source = `// Generated from lib/${entry}.ts by \`npm run build:types\`.\n\n${bundles[index]}`;
+    const text = await prettier.format(source, { ...manifest.prettier, filepath: file });
+    if (!process.argv.includes("--check")) fs.writeFileSync(file, text);
+    else if (fs.readFileSync(file, "utf8") !== text) throw new Error(`${file} is stale: npm run build:types`);
+  }
+}
+
+main();

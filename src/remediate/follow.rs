@@ -1,0 +1,169 @@
+//! Works out which old element each element of a new list is, so that a mark follows its element.
+//!
+//! The evidence is taken from the surest to the weakest: identity, equality, the cell that was overwritten,
+//! shared members, and at last position. Time is linear in the size of the lists, but for one sort.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::edit::Node;
+use super::settle::Reads;
+use crate::copies::Copies;
+use crate::path::Step;
+use crate::value::{Value, hash_of};
+
+/// A member that more elements than this have in common tells none of them apart.
+const COMMON: usize = 8;
+
+/// The old element for each new one. `edited` says that the list was changed in place, so that an element
+/// without a cell is known to be new.
+pub fn follow<'a>(
+    copies: &Copies,
+    reads: &Reads,
+    old: &[Value<'a>],
+    new: &[Node<'a>],
+    edited: bool,
+) -> Vec<Option<Value<'a>>> {
+    let mut pairing = Pairing { old, new, source: vec![None; new.len()], taken: vec![false; old.len()] };
+    pairing.by_identity();
+    if pairing.source.contains(&None) {
+        pairing.by_equality();
+        pairing.by_cell();
+        pairing.by_members();
+        if !edited {
+            pairing.by_position(copies, reads);
+        }
+    }
+    pairing.source.iter().map(|source| source.map(|index| old[index])).collect()
+}
+
+struct Pairing<'p, 'a> {
+    old: &'p [Value<'a>],
+    new: &'p [Node<'a>],
+    source: Vec<Option<usize>>,
+    taken: Vec<bool>,
+}
+
+impl Pairing<'_, '_> {
+    fn pair(&mut self, new: usize, old: usize) {
+        self.source[new] = Some(old);
+        self.taken[old] = true;
+    }
+
+    fn loose_new(&self) -> Vec<usize> {
+        (0..self.new.len()).filter(|&index| self.source[index].is_none()).collect()
+    }
+
+    fn loose_old(&self) -> impl Iterator<Item = usize> {
+        (0..self.old.len()).filter(|&index| !self.taken[index])
+    }
+
+    fn by_identity(&mut self) {
+        for (index, node) in self.new.iter().enumerate() {
+            if let Some(origin) = node.origin
+                && let Some(from) = origin.index
+                && self.old.get(from).is_some_and(|old| old.is(origin.value))
+            {
+                self.pair(index, from);
+            }
+        }
+    }
+
+    fn by_equality(&mut self) {
+        let mut groups: HashMap<u64, (Vec<usize>, Vec<usize>)> = HashMap::default();
+        for index in self.loose_old() {
+            groups.entry(self.old[index].data_hash()).or_default().0.push(index);
+        }
+        for index in self.loose_new() {
+            groups.entry(self.new[index].value.data_hash()).and_modify(|group| group.1.push(index));
+        }
+        for (mut olds, news) in groups.into_values().filter(|group| !group.1.is_empty()) {
+            // Of equal elements some are gone, and nothing says that it was the secret ones.
+            if olds.len() > news.len() {
+                olds.sort_by_cached_key(|&index| !self.old[index].contains_secret());
+                olds.truncate(news.len());
+                olds.sort_unstable();
+            }
+            for (new, old) in news.into_iter().zip(olds) {
+                if self.old[old].same_data(self.new[new].value) {
+                    self.pair(new, old);
+                }
+            }
+        }
+    }
+
+    fn by_cell(&mut self) {
+        for index in self.loose_new() {
+            if let Some(cell) = self.new[index].cell.filter(|&cell| self.taken.get(cell) == Some(&false)) {
+                self.pair(index, cell);
+            }
+        }
+    }
+
+    fn by_members(&mut self) {
+        let feature = |(step, child): (Step, Value)| hash_of((step, child.data_hash()));
+        let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
+        for index in self.loose_old() {
+            self.old[index]
+                .children()
+                .for_each(|child| holders.entry(feature(child)).or_default().push(index));
+        }
+        let mut scores: HashMap<(usize, usize), usize> = HashMap::default();
+        for index in self.loose_new() {
+            let shared = self.new[index].value.children().filter_map(|child| holders.get(&feature(child)));
+            for olds in shared.filter(|olds| olds.len() <= COMMON) {
+                // The rarer a member, the more it tells.
+                olds.iter().for_each(|&old| *scores.entry((index, old)).or_default() += 840 / olds.len());
+            }
+        }
+        let mut ranked: Vec<_> = scores.into_iter().collect();
+        ranked.sort_unstable_by_key(|&((new, old), score)| (Reverse(score), new.abs_diff(old), new, old));
+        for ((new, old), _) in ranked {
+            if self.source[new].is_none() && !self.taken[old] {
+                self.pair(new, old);
+            }
+        }
+    }
+
+    /// Pairs each run of loose elements with the loose old ones that stood between the same neighbours.
+    fn by_position(&mut self, copies: &Copies, reads: &Reads) {
+        let mut free: Vec<_> = self.taken.iter().map(|taken| !taken).collect();
+        for run in self.loose_new().chunk_by(|a, b| a + 1 == *b) {
+            let mut claim = |index: &usize| free.get_mut(*index).is_some_and(std::mem::take);
+            let start =
+                run[0].checked_sub(1).and_then(|previous| self.source[previous]).map_or(0, |old| old + 1);
+            let mut gap: VecDeque<_> = (start..).take_while(&mut claim).collect();
+            if gap.is_empty() {
+                let end =
+                    self.source.get(run[run.len() - 1] + 1).copied().flatten().unwrap_or(self.old.len());
+                (0..end).rev().take_while(&mut claim).for_each(|index| gap.push_front(index));
+            }
+            self.fill(run, gap.make_contiguous(), copies, reads);
+        }
+    }
+
+    fn fill(&mut self, run: &[usize], gap: &[usize], copies: &Copies, reads: &Reads) {
+        let holds_copy = |&new: &usize| self.new[new].value.any(&|node| copies.is_copy(node));
+        let secrets: Vec<_> = gap.iter().copied().filter(|&old| self.old[old].contains_secret()).collect();
+        let copied: Vec<_> = run.iter().map(|new| !secrets.is_empty() && holds_copy(new)).collect();
+        let accounted_for = copied.iter().filter(|copied| **copied).count() >= secrets.len();
+        let read =
+            secrets.iter().find(|&&old| self.old[old].any(&|node| node.is_secret() && reads.hold(node)));
+        // A secret was read and is gone, and position cannot say which new element it became.
+        let suspect = read.copied().filter(|_| !accounted_for && run.len() != gap.len());
+
+        for (offset, &new) in run.iter().enumerate() {
+            let twin = gap.get(offset).copied();
+            let secret_twin = twin.filter(|old| secrets.binary_search(old).is_ok());
+            let source = match secret_twin {
+                Some(_) if accounted_for && !copied[offset] => None,
+                _ => secret_twin.or(suspect).or(twin),
+            };
+            if let Some(old) = source {
+                self.pair(new, old);
+            }
+        }
+    }
+}
