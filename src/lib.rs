@@ -9,6 +9,7 @@ pub mod limits;
 pub mod marks;
 pub mod path;
 pub mod remediate;
+pub mod print;
 pub mod rpc;
 pub mod value;
 
