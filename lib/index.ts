@@ -6,3 +6,7 @@ export { rewrite } from "./rewrite";
 export type { Plain, RewriteOptions, SecretsMode } from "./rewrite";
 export { Secret, secret, unknown } from "./value";
 export type { Json, Properties, Unknown, Value } from "./value";
+export { align, diff, renderDiff } from "./diff";
+export type { Change, DiffResult, RenderDiffOptions, Suppression } from "./diff";
+export { presets } from "./rules";
+export type { Comparer, Presets, Rule, Rules } from "./rules";

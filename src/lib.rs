@@ -4,6 +4,7 @@
 
 pub mod codec;
 pub mod copies;
+pub mod diff;
 pub mod error;
 pub mod limits;
 pub mod marks;

@@ -12,6 +12,9 @@ pub const VALUES: usize = 20_000_000;
 pub const PATTERNS: usize = 100_000;
 /// Bytes of what a request says of one resource, apart from properties. Decoding it can take twelve times that.
 pub const ENVELOPE: usize = 16 << 20;
+/// Steps that a comparison may take, and how many more each value in its input earns.
+pub const WORK: usize = 20_000_000;
+pub const WORK_PER_VALUE: usize = 200;
 
 pub fn exceeded(what: impl std::fmt::Display) -> Error {
     Error::new(Code::LimitExceeded, format!("the input is past a limit: {what}"))

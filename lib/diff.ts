@@ -1,0 +1,76 @@
+import { check, checkOptions } from "./errors";
+import { core, native } from "./native";
+import { compile } from "./rules";
+import type { Rules } from "./rules";
+import type { Value } from "./value";
+import { decode, encode } from "./wire";
+
+/** One difference. */
+export interface Change {
+  kind: "add" | "delete" | "update";
+  /** It stops at a secret. An index counts in `news`, but the last one of a deleted element in `olds`. */
+  path: string;
+  /** Whether a `replace` rule covers it. */
+  replace: boolean;
+  /** Whether `before` and `after` are `Secret`s. If not, they may still contain some. */
+  secret: boolean;
+  /** Absent from an add. */
+  before?: Value;
+  /** Absent from a delete. */
+  after?: Value;
+}
+
+/** A difference that a rule hid. */
+export interface Suppression {
+  path: string;
+  /** The rule's pattern. */
+  rule: string;
+}
+
+/** What `diff` found. It is safe to print. */
+export interface DiffResult {
+  changed: boolean;
+  changes: Change[];
+  /** The paths of equal values that are secret on one side only. They are no change. */
+  remarked: string[];
+  suppressed: Suppression[];
+}
+
+export interface RenderDiffOptions {
+  /** `"text"` unless given. */
+  format?: "text" | "markdown";
+  /** Colours text. Unless given: if standard output is a terminal and `NO_COLOR` is not set. */
+  color?: boolean;
+  /** Also lists what each rule suppressed. */
+  suppressed?: boolean;
+}
+
+/** Compares two values under rules. */
+export function diff(olds: unknown, news: unknown, rules?: Rules): DiffResult {
+  const [compiled, before, after] = [compile(rules), encode(olds), encode(news)];
+  return decode(core(() => compiled.diff(before, after))) as unknown as DiffResult;
+}
+
+/**
+ * `actual`, but ordered and spelled as `desired` wherever the rules call them equal. It keeps `actual`'s
+ * ignored and computed values and both sides' marks, and puts unmatched elements last.
+ */
+export function align(actual: unknown, desired: unknown, rules?: Rules): Value {
+  const [compiled, before, after] = [compile(rules), encode(actual), encode(desired)];
+  return decode(core(() => compiled.align(before, after)));
+}
+
+/** Prints what `diff` found, without its secrets. */
+export function renderDiff(result: DiffResult, options: RenderDiffOptions = {}): string {
+  checkOptions(options, ["format", "color", "suppressed"]);
+  const { format = "text", suppressed = false } = options;
+  const { color = process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb" } =
+    options;
+  check(format === "text" || format === "markdown", 'the format must be "text" or "markdown"');
+  check(
+    typeof color === "boolean" && typeof suppressed === "boolean",
+    "color and suppressed must be booleans",
+  );
+  const text = encode(result);
+  return core(() => native.renderDiff(text, format === "markdown", color, suppressed));
+}

@@ -1,0 +1,143 @@
+//! Hashes that agree with the rules, to find the few elements that are worth comparing.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::judge::{Differ, Side, content_hash};
+use super::place::Place;
+use super::rules::Flags;
+use super::scalar;
+use crate::path::Step;
+use crate::value::{Data, Opaque, Value, combine, field, hash_of};
+
+const ABSENT: u64 = 0;
+const LIST: u64 = 1;
+const OBJECT: u64 = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Grain {
+    /// Equal values hash alike, unless it takes `computed` or `lastSegment` to make them equal.
+    Fine,
+    /// Equal values always hash alike.
+    Coarse,
+}
+
+/// A fact about a value. An old value can equal a new one only if it has one from each of the new one's.
+pub(super) type Clues = SmallVec<[u64; 2]>;
+
+/// Hashes data and marks, whatever the rules.
+pub(super) fn exact(value: Value) -> u64 {
+    let data = match value.data {
+        Data::List(items) => items.iter().fold(LIST, |hash, item| hash_of((hash, exact(*item)))),
+        Data::Object(members) => combine(members.iter().map(|(key, value)| hash_of((key, exact(*value))))),
+        _ => value.data_hash(),
+    };
+    data ^ u64::from(value.is_secret())
+}
+
+impl<'a> Differ<'a> {
+    /// None for a value that equals nothing, because an unknown in it counts.
+    pub fn hash(&self, value: Value<'a>, grain: Grain, at: &Place) -> Option<u64> {
+        if at.has(Flags::IGNORE) || (grain == Grain::Coarse && at.has(Flags::COMPUTED)) {
+            return Some(ABSENT);
+        }
+        let hash = self.hash_present(self.open(value, at), grain, at)?;
+        let like = |other: Value<'a>| self.hash_present(other, grain, at) == Some(hash);
+        let empty = at.has(Flags::EMPTY) && (hash == LIST || hash == OBJECT || like("".into()));
+        Some(if empty || self.with_default(at, like) == Some(true) { ABSENT } else { hash })
+    }
+
+    fn hash_present(&self, value: Value<'a>, grain: Grain, at: &Place) -> Option<u64> {
+        Some(match value.data {
+            _ if !self.visit(value, at) => return None,
+            Data::Unknown(_) => return None,
+            Data::Null => ABSENT,
+            Data::List(items) => self.hash_list(items, grain, at)?,
+            _ if at.has(Flags::ONE_OR_MANY) => {
+                self.hash_list(&[value], grain, &at.clone().without(Flags::SET))?
+            }
+            Data::Object(members) => members.iter().try_fold(OBJECT, |sum, &(key, member)| {
+                let hash = self.hash(member, grain, &at.child(Step::Key(key)))?;
+                Some(if hash == ABSENT { sum } else { sum.wrapping_add(hash_of((key, hash))) })
+            })?,
+            Data::Opaque(Opaque::Reference, fields) => hash_of(field(fields, "urn").map(Value::data_hash)),
+            // One side may lack the hash of its content, and the other the content.
+            Data::Opaque(Opaque::Asset | Opaque::Archive, _) if grain == Grain::Coarse => OBJECT + 1,
+            Data::Opaque(_, fields) => content_hash(fields).map_or_else(|| value.data_hash(), hash_of),
+            _ => {
+                let mut kept = None;
+                scalar::hashes(value, at.flags, |hash| {
+                    kept = kept.filter(|_| grain == Grain::Coarse).or(Some(hash));
+                });
+                hash_of(kept)
+            }
+        })
+    }
+
+    fn hash_list(&self, items: &[Value<'a>], grain: Grain, at: &Place) -> Option<u64> {
+        let optional = if grain == Grain::Coarse { Flags::COMPUTED_ELEMENT } else { Flags::empty() };
+        let mut hashes: SmallVec<[u64; 8]> = SmallVec::new();
+        for (index, &item) in items.iter().enumerate() {
+            let place = if at.has(Flags::ONE_OR_MANY) && !item.is_list() && items.len() == 1 {
+                at.bare()
+            } else {
+                at.element(index)
+            };
+            if !place.has(Flags::IGNORE | optional) {
+                hashes.push(self.hash(item, grain, &place)?);
+            }
+        }
+        if at.has(Flags::UNORDERED | Flags::KEY) {
+            hashes.sort_unstable();
+        }
+        if at.has(Flags::SET) {
+            hashes.dedup();
+        }
+        Some(match hashes[..] {
+            [] => LIST,
+            [only] if at.has(Flags::ONE_OR_MANY) => only,
+            _ => hash_of(&hashes[..]),
+        })
+    }
+
+    /// Calls back with the clues in each leaf. They tell values apart where nearly all is `computed`.
+    pub fn clues(&self, value: Value<'a>, side: Side, path: u64, at: &Place, each: &mut impl FnMut(Clues)) {
+        if at.has(Flags::IGNORE) || !self.visit(value, at) {
+            return;
+        }
+        let value = self.open(value, at);
+        let withheld = || at.has(Flags::WRITE_ONLY) && value.is_secret();
+        if side == Side::New && (withheld() || self.vacancy(value, side, at).is_some()) {
+            return;
+        }
+        match value.data {
+            Data::Null | Data::Unknown(_) | Data::Opaque(..) => {}
+            Data::List(items) => {
+                for (index, &item) in items.iter().enumerate() {
+                    self.clues(item, side, path, &at.element(index), each);
+                }
+            }
+            _ if at.has(Flags::ONE_OR_MANY) => self.clues(value, side, path, &at.bare(), each),
+            Data::Object(members) => {
+                for &(key, member) in members {
+                    self.clues(member, side, hash_of((path, key)), &at.child(Step::Key(key)), each);
+                }
+            }
+            _ => each(leaf_clues(value, side, path, at.flags)),
+        }
+    }
+}
+
+/// Under `lastSegment`, either the old link ends in the whole new one, or it is one of the new one's endings.
+fn leaf_clues(leaf: Value, side: Side, path: u64, flags: Flags) -> Clues {
+    let mut endings = Clues::new();
+    scalar::hashes(leaf, flags, |hash| endings.push(hash));
+    let (is, ends_in) = (|hash| hash_of((path, hash, true)), |hash| hash_of((path, hash, false)));
+    let whole = endings.pop().unwrap_or_default();
+    let mut clues = smallvec![ends_in(whole)];
+    match side {
+        _ if !flags.contains(Flags::LAST_SEGMENT) => {}
+        Side::Old => clues.extend(endings.into_iter().map(ends_in).chain([is(whole)])),
+        Side::New => clues.extend(endings.into_iter().map(is)),
+    }
+    clues
+}

@@ -1,0 +1,129 @@
+//! Which old element of a list each new one is.
+
+mod candidates;
+mod matching;
+
+use super::judge::Differ;
+use super::place::Place;
+use super::rules::Flags;
+use crate::value::Value;
+use matching::Matching;
+
+/// What became of an element. An index counts on the other side.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    /// Equal, or in the same position, or with the same key.
+    Paired(usize),
+    /// In a set: equal to an element that is paired with another.
+    Repeats(usize),
+    /// In a set: equal to an earlier element on its own side, which is not `Paired` as an equal.
+    Echo,
+    Alone,
+}
+
+pub(super) struct Pairing {
+    pub olds: Vec<Fate>,
+    pub news: Vec<Fate>,
+}
+
+/// The rule by which an old element needs no partner.
+pub(super) const OLD_MAY_STAY: Flags = Flags::IGNORE.union(Flags::COMPUTED_ELEMENT);
+
+impl<'a> Differ<'a> {
+    pub fn pair(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> Pairing {
+        if !at.has(Flags::UNORDERED | Flags::KEY) {
+            let fates = |own: usize, other: usize| {
+                (0..own).map(|index| if index < other { Fate::Paired(index) } else { Fate::Alone }).collect()
+            };
+            return Pairing { olds: fates(olds.len(), news.len()), news: fates(news.len(), olds.len()) };
+        }
+        let mut pairing = self.pair_equals(olds, news, at);
+        if at.has(Flags::SET) {
+            self.find_echoes(olds, &mut pairing.olds, at);
+            self.find_echoes(news, &mut pairing.news, at);
+        }
+        if let Some((_, rule)) = at.rule(Flags::KEY) {
+            self.pair_keys(olds, news, &rule.key, &mut pairing, at);
+        }
+        pairing
+    }
+
+    pub fn equal_lists(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> bool {
+        let old_may_stay = |index| at.element(index).has(OLD_MAY_STAY);
+        let new_may_come = |index| at.element(index).has(Flags::IGNORE);
+        if !at.has(Flags::UNORDERED | Flags::KEY) || olds.len().max(news.len()) == 1 || olds.is_empty() {
+            return (news.len()..olds.len()).all(old_may_stay)
+                && (olds.len()..news.len()).all(new_may_come)
+                && olds.iter().zip(news).enumerate().all(|(i, (a, b))| self.equal(*a, *b, &at.element(i)));
+        }
+        let pairing = self.pair_equals(olds, news, at);
+        alone(&pairing.olds).all(old_may_stay) && alone(&pairing.news).all(new_may_come)
+    }
+
+    fn pair_equals(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> Pairing {
+        let mut matching = Matching::new(self, olds, news, at, |index| at.element(index));
+        matching.pair_identical();
+        matching.pair_equal();
+        if at.has(Flags::SET) {
+            matching.find_repeats();
+        }
+        matching.pairing
+    }
+
+    fn find_echoes(&self, items: &[Value<'a>], fates: &mut [Fate], at: &Place) {
+        let mut firsts = foldhash::HashMap::default();
+        for index in alone(fates).collect::<Vec<_>>() {
+            let (item, place) = (items[index], at.element(index));
+            let Some(hash) = self.hash(item, super::hash::Grain::Fine, &place) else { continue };
+            let first = *firsts.entry(hash).or_insert(index);
+            if first != index && self.equal(items[first], item, &place) {
+                fates[index] = Fate::Echo;
+            }
+        }
+    }
+
+    /// Pairs what is left by comparing only the key's fields.
+    fn pair_keys(
+        &self,
+        olds: &[Value<'a>],
+        news: &[Value<'a>],
+        key: &[String],
+        pairing: &mut Pairing,
+        at: &Place,
+    ) {
+        let keys = |items: &[Value<'a>], fates: &[Fate]| -> (Vec<usize>, Vec<Value<'a>>) {
+            let left = alone(fates).map(|index| (index, self.open(items[index], &at.element(index))));
+            left.filter(|(_, item)| item.is_object())
+                .map(|(index, item)| (index, item.retain(self.arena, |name| key.iter().any(|k| k == name))))
+                .unzip()
+        };
+        let ((old_at, old_keys), (new_at, new_keys)) = (keys(olds, &pairing.olds), keys(news, &pairing.news));
+        // No index is this large, so only the rules for every element apply.
+        let place = at.element(usize::MAX).without(Flags::all());
+        let mut matching = Matching::new(self, &old_keys, &new_keys, at, |_| place.clone());
+        matching.pair_equal();
+        for (&new, fate) in new_at.iter().zip(matching.pairing.news) {
+            if let Fate::Paired(old) = fate {
+                pairing.link(old_at[old], new);
+            }
+        }
+    }
+}
+
+impl Pairing {
+    fn link(&mut self, old: usize, new: usize) {
+        (self.olds[old], self.news[new]) = (Fate::Paired(new), Fate::Paired(old));
+    }
+
+    /// Whether order or counts differ.
+    pub fn is_rearranged(&self) -> bool {
+        let partners =
+            self.news.iter().filter_map(|fate| if let Fate::Paired(old) = fate { Some(old) } else { None });
+        !partners.is_sorted()
+            || self.olds.iter().chain(&self.news).any(|fate| matches!(fate, Fate::Repeats(_) | Fate::Echo))
+    }
+}
+
+pub(super) fn alone(fates: &[Fate]) -> impl Iterator<Item = usize> + '_ {
+    (0..fates.len()).filter(|&index| fates[index] == Fate::Alone)
+}
