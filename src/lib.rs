@@ -9,8 +9,8 @@ pub mod error;
 pub mod limits;
 pub mod marks;
 pub mod path;
-pub mod remediate;
 pub mod print;
+pub mod remediate;
 pub mod rpc;
 pub mod value;
 

@@ -101,7 +101,9 @@ impl<'a> Differ<'a> {
 
     /// Calls back with the clues in each leaf. They tell values apart where nearly all is `computed`.
     pub fn clues(&self, value: Value<'a>, side: Side, path: u64, at: &Place, each: &mut impl FnMut(Clues)) {
-        if at.has(Flags::IGNORE) || !self.visit(value, at) {
+        // Where one-or-many nests, a leaf's equal may stand at another depth, under other rules.
+        let adrift = at.has(Flags::ONE_OR_MANY) && at.element(0).has(Flags::ONE_OR_MANY);
+        if at.has(Flags::IGNORE) || adrift || !self.visit(value, at) {
             return;
         }
         let value = self.open(value, at);

@@ -2,8 +2,8 @@
 //!
 //! The TypeScript layer checks each argument's type first, because N-API's own errors print the argument.
 
-mod policy;
 mod diff;
+mod policy;
 mod value;
 
 use std::panic::{self, AssertUnwindSafe};
