@@ -4,6 +4,8 @@ export { containsSecret, fromWire, isSecret, isUnknown, mark, redact, toWire, un
 export type { Unmarked } from "./marks";
 export { rewrite } from "./rewrite";
 export type { Plain, RewriteOptions, SecretsMode } from "./rewrite";
+export { Schema } from "./schema";
+export type { SchemaRules, TypeOptions } from "./schema";
 export { Secret, secret, unknown } from "./value";
 export type { Json, Properties, Unknown, Value } from "./value";
 export { align, diff, renderDiff } from "./diff";

@@ -12,6 +12,7 @@ pub mod path;
 pub mod print;
 pub mod remediate;
 pub mod rpc;
+pub mod schema;
 pub mod value;
 
 // Under `cargo test` nothing registers the exports, so they would all count as dead code.

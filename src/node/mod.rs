@@ -4,6 +4,7 @@
 
 mod diff;
 mod policy;
+mod schema;
 mod value;
 
 use std::panic::{self, AssertUnwindSafe};

@@ -1,0 +1,162 @@
+//! The shape of a type, as a graph, since a Pulumi type may refer to itself.
+
+use crate::path::Step;
+
+/// A node's place in its graph.
+pub type Id = usize;
+
+#[derive(Default)]
+pub enum Form {
+    /// The value brings its own type.
+    #[default]
+    Any,
+    String,
+    /// A number or a boolean.
+    Scalar,
+    List(Id),
+    Set(Id),
+    Map(Id),
+    Tuple(Vec<Id>),
+    /// Sorted by name.
+    Object(Vec<(String, Id)>),
+    /// Any of these. A reference is a union of one.
+    Union(Vec<Id>),
+    /// A union in which the value of one property picks the member.
+    Tagged {
+        property: String,
+        members: Vec<(String, Id)>,
+        otherwise: Vec<Id>,
+    },
+}
+
+/// How Terraform declares a collection or an object. The three print differently.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// An attribute's `nested_type`.
+    Nested,
+    Block,
+}
+
+#[derive(Default)]
+pub struct Node {
+    pub form: Form,
+    pub role: Role,
+    pub secret: bool,
+    pub write_only: bool,
+    pub replace: bool,
+    /// This node or one below it is secret or write-only.
+    pub(super) holds_secret: bool,
+    /// This node or one below it implies a rule.
+    pub(super) holds_rule: bool,
+}
+
+impl From<Form> for Node {
+    fn from(mut form: Form) -> Self {
+        if let Form::Object(members) = &mut form {
+            members.sort();
+        }
+        Self { form, ..Self::default() }
+    }
+}
+
+impl Node {
+    pub(super) fn below(&self) -> Vec<Id> {
+        match &self.form {
+            Form::Any | Form::String | Form::Scalar => Vec::new(),
+            Form::List(id) | Form::Set(id) | Form::Map(id) => vec![*id],
+            Form::Tuple(ids) | Form::Union(ids) | Form::Tagged { otherwise: ids, .. } => ids.clone(),
+            Form::Object(members) => members.iter().map(|member| member.1).collect(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    root: Id,
+}
+
+impl Graph {
+    pub fn add(&mut self, node: impl Into<Node>) -> Id {
+        self.nodes.push(node.into());
+        self.nodes.len() - 1
+    }
+
+    /// Works out what each node holds, so that walks skip the rest.
+    pub fn finish(mut self, root: Id) -> Self {
+        let mut above = vec![Vec::new(); self.nodes.len()];
+        for (id, node) in self.nodes.iter().enumerate() {
+            node.below().into_iter().for_each(|child| above[child].push(id));
+        }
+        let mut spread = |start: fn(&Node) -> bool, flag: fn(&mut Node) -> &mut bool| {
+            let mut pending: Vec<_> = (0..above.len()).filter(|&id| start(&self.nodes[id])).collect();
+            while let Some(id) = pending.pop() {
+                if !std::mem::replace(flag(&mut self.nodes[id]), true) {
+                    pending.extend(&above[id]);
+                }
+            }
+        };
+        spread(|node| node.secret || node.write_only, |node| &mut node.holds_secret);
+        spread(|n| n.holds_secret || n.replace || matches!(n.form, Form::Set(_)), |n| &mut n.holds_rule);
+        Self { root, ..self }
+    }
+
+    pub fn root(&self) -> Shape<'_> {
+        Shape { nodes: &self.nodes, id: self.root }
+    }
+}
+
+/// One node of a type's graph.
+#[derive(Clone, Copy)]
+pub struct Shape<'s> {
+    nodes: &'s [Node],
+    pub(super) id: Id,
+}
+
+impl std::ops::Deref for Shape<'_> {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.nodes[self.id]
+    }
+}
+
+impl<'s> Shape<'s> {
+    pub fn form(self) -> &'s Form {
+        &self.nodes[self.id].form
+    }
+
+    pub fn at(self, id: Id) -> Self {
+        Self { id, ..self }
+    }
+
+    pub fn holds_secret(self) -> bool {
+        self.holds_secret
+    }
+
+    /// An object's members, sorted by name; none for anything else.
+    pub fn members(self) -> impl Iterator<Item = (&'s str, Self)> {
+        let members = if let Form::Object(members) = self.form() { &members[..] } else { &[] };
+        members.iter().map(move |(name, id)| (name.as_str(), self.at(*id)))
+    }
+
+    /// The shape one step down. A union has none: ask its members.
+    pub fn child(self, step: Step) -> Option<Self> {
+        let id = match (self.form(), step) {
+            (Form::List(id) | Form::Set(id), Step::Index(_)) | (Form::Map(id), Step::Key(_)) => *id,
+            (Form::Tuple(ids), Step::Index(index)) => *ids.get(index)?,
+            (Form::Object(members), Step::Key(key)) => {
+                members[members.binary_search_by(|member| member.0.as_str().cmp(key)).ok()?].1
+            }
+            _ => return None,
+        };
+        Some(self.at(id))
+    }
+
+    /// Every member name in the whole type.
+    pub fn names(self) -> impl Iterator<Item = &'s str> {
+        (0..self.nodes.len()).flat_map(move |id| self.at(id).members().map(|member| member.0))
+    }
+}
