@@ -5,10 +5,12 @@
 pub mod codec;
 pub mod copies;
 pub mod diff;
+pub mod document;
 pub mod error;
 pub mod limits;
 pub mod marks;
 pub mod path;
+pub mod plan;
 pub mod print;
 pub mod remediate;
 pub mod rpc;

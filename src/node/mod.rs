@@ -3,6 +3,7 @@
 //! The TypeScript layer checks each argument's type first, because N-API's own errors print the argument.
 
 mod diff;
+mod plan;
 mod policy;
 mod schema;
 mod value;

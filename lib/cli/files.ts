@@ -1,0 +1,79 @@
+import * as fs from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { PropmarkError, check } from "../errors";
+
+function failure(doing: string, file: string, error: unknown): PropmarkError {
+  if (error instanceof PropmarkError) return error;
+  const { errno = 0, code } = error as NodeJS.ErrnoException;
+  // A script may have put a document where its name belongs.
+  const name = file.length <= 300 && !/[{"\p{Cc}]/u.test(file) ? file : "the file";
+  return new PropmarkError(
+    "INVALID_ARGUMENT",
+    `cannot ${doing} ${name}: ${getSystemErrorMap().get(errno)?.[1] ?? code}`,
+  );
+}
+
+function checkSize(bytes: number): void {
+  const { MAX_BYTES } = (require("../native") as typeof import("../native")).native;
+  if (bytes <= MAX_BYTES) return;
+  throw new PropmarkError("LIMIT_EXCEEDED", `the input is past a limit: more than ${MAX_BYTES >> 20} MiB`);
+}
+
+/** A file's bytes, or those of standard input for `-`. */
+export async function read(file: string): Promise<Buffer> {
+  try {
+    const stats = file === "-" ? undefined : fs.statSync(file);
+    if (stats?.isFile()) {
+      checkSize(stats.size);
+      return fs.readFileSync(file);
+    }
+    check(
+      stats !== undefined || !process.stdin.isTTY,
+      "standard input is a terminal; pipe a file in, or name one",
+    );
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of (stats ? fs.createReadStream(file) : process.stdin) as AsyncIterable<Buffer>) {
+      checkSize((size += chunk.length));
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    throw failure("read", file === "-" ? "standard input" : file, error);
+  }
+}
+
+/** Writes to a file, or to standard output. A reader that has had enough is no error. */
+export async function write(output: string | Uint8Array, file = "-"): Promise<void> {
+  try {
+    if (file !== "-") return replace(file, output);
+    await new Promise<void>((resolve, reject) => {
+      process.stdout.on("error", reject).write(output, (error) => (error ? reject(error) : resolve()));
+    });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EPIPE") return;
+    throw failure("write", file === "-" ? "standard output" : file, error);
+  }
+}
+
+/** Nobody ever sees half a file, or one that others can read. */
+function replace(file: string, output: string | Uint8Array): void {
+  const existing = fs.statSync(file, { throwIfNoEntry: false });
+  // A rename would put a file in the place of a device or a pipe.
+  if (existing && !existing.isFile()) return fs.writeFileSync(file, output);
+  const target = existing ? fs.realpathSync(file) : file;
+  const temporary = `${target}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+  const descriptor = fs.openSync(temporary, "wx", 0o600);
+  try {
+    try {
+      fs.writeFileSync(descriptor, output);
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    fs.renameSync(temporary, target);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}

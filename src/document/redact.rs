@@ -1,0 +1,310 @@
+//! Rebuilds a marked document without its secrets and their copies.
+//!
+//! The result has the same members and elements in the same order, values of the same types, and no marks.
+//! Two values in one place are equal in it if and only if they were, so a plan still shows the same changes.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::layout::{self, Layout};
+use super::placeholders::{Place, Placeholders};
+use super::{Kind, edit, state, text};
+use crate::codec::json;
+use crate::codec::wire::{self, SIGNATURE};
+use crate::copies::Copies;
+use crate::path::Step;
+use crate::value::{Arena, Data, Member, Value};
+
+/// The words of types and of the paths in state, which stand among the keys of the data.
+const GRAMMAR: [&str; 13] = [
+    "type", "value", "get_attr", "index", "string", "number", "bool", "dynamic", "list", "set", "map",
+    "object", "tuple",
+];
+/// Keys are numbered across the whole document, so that masks, paths and addresses agree with the data.
+const KEYS: u64 = 0;
+/// `null` in base64, which is what a provider without private data stores.
+const NO_BYTES: &str = "bnVsbA==";
+
+/// Whether a match in a name is more likely chance than a copy: `password` in `random_password`.
+fn is_ordinary(text: &str) -> bool {
+    text.len() <= 12 && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'_' || b == b'-')
+        || text.len() < 8 && text.bytes().all(|b| b.is_ascii_digit() || b == b'.')
+}
+
+pub struct Redactor<'a> {
+    arena: &'a Arena,
+    kind: Kind,
+    pub copies: Copies<'a>,
+    /// Keys that a provider chose, rather than a user.
+    names: HashSet<&'a str>,
+    placeholders: Placeholders<'a>,
+    /// A plan says most things several times. Each text is searched once, unless a later one takes its slot.
+    clean: Vec<&'a str>,
+    /// The keys of secret collections, by their exact place.
+    hidden_keys: HashMap<u64, &'a str>,
+    /// Counts the changes after which a stated type no longer fits.
+    reshaped: usize,
+}
+
+impl<'a> Redactor<'a> {
+    pub fn new(
+        arena: &'a Arena,
+        kind: Kind,
+        copies: Copies<'a>,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let (names, clean) = (names.chain(GRAMMAR).collect(), vec![""; 1 << 14]);
+        let (placeholders, hidden_keys) = Default::default();
+        Self { arena, kind, copies, names, placeholders, clean, hidden_keys, reshaped: 0 }
+    }
+
+    pub fn document(&mut self, root: Value<'a>) -> Value<'a> {
+        self.part(layout::of(self.kind), root, Place::root(""))
+    }
+
+    fn part(&mut self, layout: &'static Layout, value: Value<'a>, place: Place) -> Value<'a> {
+        let arena = self.arena;
+        match (layout, value.data) {
+            _ if value.is_secret() => self.data(value, place, true),
+            (Layout::Data, _) => self.data(value, place, false),
+            (Layout::Fields(fields), Data::Object(_)) => self.record(fields, value, place),
+            (Layout::Typed, Data::Object(_)) => self.typed(value, place, false),
+            (Layout::List(inner), Data::List(_)) => value.map(arena, |step, item| {
+                // Each record starts its own numbering, unless it has an address.
+                self.part(inner, item, Place { loose: place.step(step).exact, ..place.step(step) })
+            }),
+            (Layout::Named(inner), _) => self.members(value, |this, key, member| {
+                (this.word(key), this.part(inner, member, Place::root(key)))
+            }),
+            (Layout::Base64, Data::String(text)) if !self.find(text).is_empty() => NO_BYTES.into(),
+            (Layout::Paths, Data::List(_)) => value.map(arena, |_, path| self.path(path, place)),
+            (_, Data::List(_)) => value.map(arena, |step, item| self.part(layout, item, place.step(step))),
+            (Layout::Mask | Layout::Keys, Data::Object(_)) => self.members(value, |this, key, member| {
+                let place = place.step(Step::Key(key));
+                (this.key_at(key, place), this.part(layout, member, place))
+            }),
+            (_, Data::Object(_)) => self.members(value, |this, key, member| {
+                let layout = if key == "constant_value" { &Layout::Data } else { layout };
+                (this.word(key), this.part(layout, member, place.step(Step::Key(key))))
+            }),
+            (Layout::Keys, Data::String(text)) => self.key(text).into(),
+            (Layout::Words, Data::String(text)) => self.word(text).into(),
+            (Layout::Address | Layout::Expressions, Data::String(text)) => self.address(text).into(),
+            (Layout::Words | Layout::Keys, Data::Number(number)) if is_ordinary(&number.text()) => value,
+            _ => self.data(value, place, false),
+        }
+    }
+
+    fn record(&mut self, fields: &'static [(&str, &Layout)], record: Value<'a>, place: Place) -> Value<'a> {
+        // A resource's prior state, change and planned values share their placeholders. The change goes
+        // first, so that `before` is the first secret in each place.
+        let place = record.at("address").as_str().map_or(place, Place::root);
+        let first = ["resource_changes", "output_changes"].map(|key| {
+            let layout = fields.iter().find(|field| field.0 == key)?.1;
+            Some(self.part(layout, record.get(key)?, place))
+        });
+        self.members(record, |this, key, member| match (key, first, layout::field(fields, key)) {
+            ("resource_changes", [Some(done), _], _) | ("output_changes", [_, Some(done)], _) => (key, done),
+            (_, _, Some(layout)) => (key, this.part(layout, member, place)),
+            ("before" | "after" | "values" | "attributes" | "inputs" | "outputs" | "config_values", ..) => {
+                (key, this.data(member, place, false))
+            }
+            _ => (this.word(key), this.data(member, place.step(Step::Key(key)), false)),
+        })
+    }
+
+    fn typed(&mut self, record: Value<'a>, place: Place, secret: bool) -> Value<'a> {
+        let reshaped = self.reshaped;
+        let value = self.data(record.at("value"), place, secret);
+        let fits = self.reshaped == reshaped;
+        self.members(record, |this, key, member| match key {
+            "value" => (key, value),
+            "type" if fits => (key, this.part(&Layout::Keys, member, place.step(Step::Key(key)))),
+            "type" => (key, type_of(this.arena, value)),
+            _ => (this.word(key), this.data(member, place.step(Step::Key(key)), false)),
+        })
+    }
+
+    fn path(&mut self, path: Value<'a>, mut place: Place) -> Value<'a> {
+        fn respell<'a>(arena: &'a Arena, step: Value<'a>, key: &'a str) -> Value<'a> {
+            if step.is_object() {
+                edit(arena, step, "value", |inner| respell(arena, inner, key))
+            } else {
+                key.into()
+            }
+        }
+        path.map(self.arena, |_, step| {
+            let inner = state::step_value(step);
+            place = place.step(inner.as_str().map_or(Step::Index(inner.as_index().unwrap_or(0)), Step::Key));
+            let hidden = self.hidden_keys.get(&place.exact);
+            self.part(&Layout::Keys, hidden.map_or(step, |key| respell(self.arena, step, key)), place)
+        })
+    }
+
+    fn data(&mut self, value: Value<'a>, place: Place, inside: bool) -> Value<'a> {
+        let (arena, secret) = (self.arena, inside || value.is_secret());
+        match value.data {
+            Data::Object(_) if self.kind == Kind::State && state::is_wrapper(value) => {
+                self.typed(value, place, secret)
+            }
+            Data::Object(_) if self.kind == Kind::Stack && value.get(SIGNATURE).is_some() => {
+                self.envelope(value, place, secret)
+            }
+            Data::Object(_) => self.members(value, |this, key, member| {
+                let below = place.step(Step::Key(key));
+                let key = if secret && !this.names.contains(key) {
+                    this.hide_key(key, place, below)
+                } else {
+                    this.key(key)
+                };
+                (key, this.data(member, below, secret))
+            }),
+            Data::List(_) => {
+                Value::from(value.data).map(arena, |step, item| self.data(item, place.step(step), secret))
+            }
+            Data::String(text) if secret => self.placeholders.text(arena, place.loose, text).into(),
+            Data::String(text) => self.scrub(text, place.loose, |_| true).into(),
+            Data::Bool(flag) if secret => {
+                (self.placeholders.number(place.loose, if flag { "true" } else { "false" }) > 0).into()
+            }
+            Data::Number(number) => {
+                let text = match number.text() {
+                    std::borrow::Cow::Borrowed(text) => text,
+                    text => arena.alloc_str(&text),
+                };
+                if !secret && self.find(text).is_empty() {
+                    value
+                } else if secret || self.kind == Kind::State {
+                    self.placeholders.number(place.loose, text).into()
+                } else {
+                    // No mask says that this is a stand-in, so it must not look like a number.
+                    self.reshaped += 1;
+                    self.placeholders.text(arena, place.loose, text).into()
+                }
+            }
+            data => data.into(),
+        }
+    }
+
+    /// Keeps a Pulumi envelope one that the engine can read.
+    fn envelope(&mut self, envelope: Value<'a>, place: Place, secret: bool) -> Value<'a> {
+        let hides = wire::hides(envelope.members());
+        let is_signature =
+            |text: &str| text.len() == SIGNATURE.len() && text.bytes().all(|b| b.is_ascii_hexdigit());
+        let signed = is_signature(text(envelope, SIGNATURE));
+        self.members(envelope, |this, key, field| match (key, field.as_str()) {
+            (SIGNATURE | "ciphertext", Some(_)) if signed => (key, field.data.into()),
+            ("secret", None) if field.is_true() => (key, field.data.into()),
+            ("plaintext", Some(text)) if hides => {
+                let content =
+                    json::read_nested(this.arena, text, crate::limits::DEPTH - 32).unwrap_or(text.into());
+                let content = if content.any(&|inner| inner.get("plaintext").is_some()) {
+                    text.into()
+                } else {
+                    content
+                };
+                (key, Value::string(this.arena, &json::write(this.data(content, place, true))))
+            }
+            _ => (this.word(key), this.data(field, place.step(Step::Key(key)), secret || hides)),
+        })
+    }
+
+    /// Rebuilds an object's keys and values. Allocates only if one of them changes.
+    fn members(
+        &mut self,
+        object: Value<'a>,
+        mut rebuild: impl FnMut(&mut Self, &'a str, Value<'a>) -> Member<'a>,
+    ) -> Value<'a> {
+        let Data::Object(members) = object.data else { return self.data(object, Place::root(""), false) };
+        let (arena, mut copy, mut renamed) = (self.arena, None, false);
+        for (index, &(key, value)) in members.iter().enumerate() {
+            let new = rebuild(self, key, value);
+            let same_key = std::ptr::eq(new.0, key);
+            renamed |= !same_key;
+            if !same_key || !new.1.is(value) {
+                copy.get_or_insert_with(|| arena.alloc_slice_copy(members))[index] = new;
+            }
+        }
+        if let Some(copy) = copy.as_mut().filter(|_| renamed) {
+            // A document that was redacted in part may have had such a key already.
+            let mut taken = HashSet::default();
+            for (index, member) in copy.iter_mut().enumerate() {
+                while !taken.insert(member.0) {
+                    member.0 = arena.alloc_str(&format!("{} ({index})", member.0));
+                }
+            }
+        }
+        Data::Object(copy.map_or(members, |copy| copy)).into()
+    }
+
+    fn hide_key(&mut self, key: &'a str, owner: Place, place: Place) -> &'a str {
+        let hidden = self.placeholders.text(self.arena, !owner.loose, key);
+        if !std::ptr::eq(hidden, key) {
+            self.reshaped += 1;
+            self.hidden_keys.insert(place.exact, hidden);
+        }
+        hidden
+    }
+
+    /// A key in a mask or a type, as the data now spells it.
+    fn key_at(&mut self, key: &'a str, place: Place) -> &'a str {
+        self.hidden_keys.get(&place.exact).copied().unwrap_or_else(|| self.key(key))
+    }
+
+    fn key(&mut self, key: &'a str) -> &'a str {
+        if self.find(key).is_empty() {
+            key
+        } else if self.names.contains(key) {
+            self.word(key)
+        } else {
+            self.scrub(key, KEYS, |_| true)
+        }
+    }
+
+    pub fn word(&mut self, text: &'a str) -> &'a str {
+        self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]))
+    }
+
+    fn address(&mut self, text: &'a str) -> &'a str {
+        let quoted = |span: &Range<usize>| text[..span.start].contains('"') && text[span.end..].contains('"');
+        self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]) || quoted(span))
+    }
+
+    fn scrub(&mut self, text: &'a str, place: u64, counts: impl Fn(&Range<usize>) -> bool) -> &'a str {
+        let (mut out, mut done) = (String::new(), 0);
+        for span in self.find(text).into_iter().filter(counts) {
+            out.extend([
+                &text[done..span.start],
+                self.placeholders.text(self.arena, place, &text[span.clone()]),
+            ]);
+            done = span.end;
+        }
+        if done == 0 { text } else { self.arena.alloc_str(&(out + &text[done..])) }
+    }
+
+    fn find(&mut self, text: &'a str) -> Vec<Range<usize>> {
+        let slot = crate::value::hash_of(text) as usize % self.clean.len();
+        if self.clean[slot] == text {
+            return Vec::new();
+        }
+        let spans = self.copies.find(text);
+        if spans.is_empty() {
+            self.clean[slot] = text;
+        }
+        spans
+    }
+}
+
+/// The type of a value, as Terraform spells types.
+fn type_of<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    let inner = || value.map(arena, |_, child| type_of(arena, child));
+    match value.data {
+        Data::String(_) => "string".into(),
+        Data::Number(_) => "number".into(),
+        Data::Bool(_) => "bool".into(),
+        Data::List(_) => Value::list(arena, ["tuple".into(), inner()]),
+        Data::Object(_) => Value::list(arena, ["object".into(), inner()]),
+        _ => "dynamic".into(),
+    }
+}

@@ -1,0 +1,116 @@
+//! Compares a resource, and the blocks in it.
+
+use super::Tool;
+use super::compare::{Comparer, Guide, Side, Site};
+use super::tree::{Action, Body, Entry, Node, Style};
+use crate::path::Step;
+use crate::schema::{Form, Role, Shape};
+use crate::value::{Value, pair_members};
+
+impl<'a> Comparer<'_, 'a> {
+    pub fn block(&self, site: &Site<'a>) -> Node<'a> {
+        self.veiled(site, true, &|site| self.contents(site))
+    }
+
+    fn contents(&self, site: &Site<'a>) -> Node<'a> {
+        let legacy = site.legacy && matches!(site.guide, Guide::Schema(shape) if may_be_legacy(shape));
+        let site = &Site { legacy, ..site.clone() };
+        let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
+        let mut action = site.outer_action();
+        for (name, old, new) in pair_members(site.old.value.members(), site.new.value.members()) {
+            let [old, new] = [old, new].map(|value| Side::implicit(value.unwrap_or(Value::NULL)));
+            let inner = self.child(site, Step::Key(name), old, new);
+            if is_block(&inner) {
+                self.blocks(name, &inner, &mut blocks);
+                continue;
+            }
+            let blank = |side: Side<'a>| match side.value.as_str() {
+                Some("") => Side::implicit(side.value.with_data(Value::NULL.data)),
+                _ => side,
+            };
+            let is_string = matches!(inner.guide, Guide::Schema(shape) if matches!(shape.form, Form::String));
+            let node = match self.tool {
+                Tool::OpenTofu => self.attribute(site, &inner.with(blank(old), blank(new))),
+                Tool::Terraform if legacy && is_string && (old.present || new.present) => {
+                    let inner = inner.with(blank(old), blank(new));
+                    self.attribute(site, &inner).or_else(|| Some(self.value(&inner)))
+                }
+                Tool::Terraform => self.attribute(site, &inner),
+            };
+            attributes.extend(node.map(|node| Entry::new(name, node)));
+        }
+        action = attributes.iter().chain(&blocks).fold(action, |action, entry| action.and(entry.node.action));
+        self.node(site, action, Body::Block { attributes, blocks })
+    }
+
+    /// Adds each block of one name.
+    fn blocks(&self, name: &'a str, site: &Site<'a>, entries: &mut Vec<Entry<'a>>) {
+        let (old, new) = (site.old.value, site.new.value);
+        let form = if let Guide::Schema(shape) = site.guide { Some(shape.form()) } else { None };
+        if let Some(Form::Object(_)) = form {
+            return entries
+                .extend((site.old.present || site.new.present).then(|| Entry::new(name, self.block(site))));
+        }
+        let sites: Vec<_> = if let Some(Form::Map(_)) = form {
+            let labelled = |(key, old, new)| {
+                (Some(key), self.child(site, Step::Key(key), Side::explicit(old), Side::explicit(new)))
+            };
+            pair_members(old.members(), new.members()).into_iter().map(labelled).collect()
+        } else {
+            let style = if let Some(Form::Set(_)) = form { Style::NestedSet } else { Style::NestedList };
+            self.pairs(site, style).into_iter().map(|pair| (None, self.element(site, pair))).collect()
+        };
+        let whole = self.node(site, Action::Create, Body::Unknown(None));
+        let marks = [old.is_secret(), new.is_secret()];
+        if new.is_unknown() {
+            entries.push(Entry::new(name, Node { body: Body::Unknown(None), ..whole }));
+        }
+        for (label, inner) in sites {
+            let mut node = self.block(&inner);
+            if (marks[0] && inner.old.present) || (marks[1] && inner.new.present) {
+                node = self.secret(&inner, true, node.action, marks);
+            }
+            node.forces |= whole.forces;
+            entries.push(Entry { name, label, node });
+        }
+    }
+}
+
+fn is_block(site: &Site) -> bool {
+    let items = || site.old.value.items().iter().chain(site.new.value.items());
+    match site.guide {
+        Guide::Schema(shape) => shape.role == Role::Block,
+        Guide::Guess => {
+            let lists = [site.old, site.new].iter().all(|side| !side.present || side.value.is_list());
+            lists && items().next().is_some() && items().all(|item| item.is_object())
+        }
+        Guide::Dynamic => false,
+    }
+}
+
+/// Whether Terraform's old provider SDK could have declared this block.
+fn may_be_legacy(block: Shape) -> bool {
+    fn element(shape: Shape) -> Option<Shape> {
+        if let Form::List(id) | Form::Set(id) | Form::Map(id) = shape.form {
+            Some(shape.at(id))
+        } else {
+            None
+        }
+    }
+    fn is_dynamic(shape: Shape) -> bool {
+        matches!(shape.form, Form::Any)
+            || element(shape).is_some_and(is_dynamic)
+            || shape.members().any(|m| is_dynamic(m.1))
+    }
+    block.members().all(|(_, member)| match (member.role, member.form()) {
+        (Role::Block, Form::Map(_)) | (Role::Nested, _) | (Role::Plain, Form::Object(_) | Form::Tuple(_)) => {
+            false
+        }
+        (Role::Block, _) => true,
+        (Role::Plain, _) => {
+            let innermost = element(member).and_then(element);
+            !is_dynamic(member)
+                && innermost.is_none_or(|inner| matches!(inner.form, Form::String | Form::Scalar))
+        }
+    })
+}

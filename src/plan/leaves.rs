@@ -1,0 +1,69 @@
+//! Compares scalars, and the strings that are shown as lines or as JSON.
+
+use super::Tool;
+use super::compare::{Comparer, Guide, Side, Site};
+use super::pairing;
+use super::tree::{Action, Body, Node};
+use crate::codec::json;
+use crate::path::Cursor;
+use crate::value::{Value, hash_of};
+
+impl<'a> Comparer<'_, 'a> {
+    pub fn leaf(&self, site: &Site<'a>) -> Node<'a> {
+        let [old, new] = [site.old, site.new].map(|side| match side.value.as_str() {
+            Some("") if site.legacy && self.tool == Tool::Terraform => Side { value: Value::NULL, ..side },
+            _ => side,
+        });
+        let action = match (old.present, new.present) {
+            (false, true) => Action::Create,
+            (true, false) => Action::Delete,
+            _ if old.value.same_data(new.value) => Action::Keep,
+            _ => Action::Update,
+        };
+        let body = match [old, new].map(|side| self.embedded(side.value, site.depth)) {
+            [None, None] => text(action, old.value, new.value),
+            [Some(_), None] | [None, Some(_)] if action == Action::Update => return self.retyped(site),
+            [old, new] => {
+                let (old, new) = (Side::explicit(old), Side::explicit(new));
+                let inner = Site {
+                    old,
+                    new,
+                    guide: Guide::Dynamic,
+                    at: Cursor::default(),
+                    legacy: false,
+                    depth: site.depth + 1,
+                };
+                Body::Json(Box::new(self.value(&inner)))
+            }
+        };
+        self.node(site, action, body)
+    }
+
+    fn embedded(&self, value: Value<'a>, depth: usize) -> Option<Value<'a>> {
+        json::read_nested(self.arena, value.as_str().filter(|text| text.starts_with(['{', '[']))?, depth + 1)
+            .ok()
+    }
+}
+
+fn text<'a>(action: Action, old: Value<'a>, new: Value<'a>) -> Body<'a> {
+    if ![old, new].iter().any(|side| side.as_str().is_some_and(|text| text.contains('\n'))) {
+        return Body::Scalar(old, new);
+    }
+    let lines = |side: Value<'a>| match side.as_str() {
+        Some(text) if text.contains('\n') => text.trim().split('\n').collect(),
+        Some(text) => vec![text],
+        None => Vec::new(),
+    };
+    let (old, new): (Vec<_>, Vec<_>) = (lines(old), lines(new));
+    if action != Action::Update {
+        let shown = if action == Action::Delete { old } else { new };
+        return Body::Lines(shown.into_iter().map(|line| (Action::Keep, line)).collect());
+    }
+    let [olds, news] = [&old, &new].map(|side| side.iter().map(hash_of).collect::<Vec<_>>());
+    let line = |pair| match pair {
+        (Some(index), Some(_)) => Some((Action::Keep, old[index])),
+        (Some(index), None) => Some((Action::Delete, old[index])),
+        (None, index) => index.map(|index: usize| (Action::Create, new[index])),
+    };
+    Body::Lines(pairing::by_sequence(&olds, &news, |_, _| false).into_iter().filter_map(line).collect())
+}

@@ -1,0 +1,85 @@
+//! A change as plain data. [`super::compare`] builds it, and the printers decide nothing about what differs.
+
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Keep,
+    Create,
+    Delete,
+    Update,
+}
+
+pub struct Node<'a> {
+    pub action: Action,
+    /// This change is why the resource is replaced.
+    pub forces: bool,
+    pub body: Body<'a>,
+}
+
+pub enum Body<'a> {
+    /// The old and the new value, each of which fits on a line.
+    Scalar(Value<'a>, Value<'a>),
+    /// A string of several lines.
+    Lines(Vec<(Action, &'a str)>),
+    /// A string that holds JSON.
+    Json(Box<Node<'a>>),
+    /// A value that gives way to one of another type.
+    Retyped(Box<[Node<'a>; 2]>),
+    /// The new value is not known yet. Holds the old one, if there was one.
+    Unknown(Option<Box<Node<'a>>>),
+    /// Holds no part of the value.
+    Secret {
+        block: bool,
+        remarked: Option<Remarked>,
+    },
+    WriteOnly {
+        secret: bool,
+    },
+    Collection(Style, Vec<Entry<'a>>),
+    Block {
+        attributes: Vec<Entry<'a>>,
+        blocks: Vec<Entry<'a>>,
+    },
+}
+
+/// A value that is secret on one side only.
+#[derive(Clone, Copy)]
+pub struct Remarked {
+    pub gains: bool,
+    pub same_value: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Object,
+    Map,
+    List,
+    Set,
+    /// The same, where a schema declares each attribute inside.
+    NestedObject,
+    NestedMap,
+    NestedList,
+    NestedSet,
+}
+
+pub struct Entry<'a> {
+    /// Empty for an element.
+    pub name: &'a str,
+    /// The key of a block in a map of blocks.
+    pub label: Option<&'a str>,
+    pub node: Node<'a>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(name: &'a str, node: Node<'a>) -> Self {
+        Self { name, label: None, node }
+    }
+}
+
+impl Action {
+    /// What happens to a container, given what happens to one more thing in it.
+    pub fn and(self, inner: Self) -> Self {
+        if inner == Self::Keep || inner == self { self } else { Self::Update }
+    }
+}
