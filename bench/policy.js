@@ -42,10 +42,10 @@ async function overGrpc(name, scenario, method, bytes, least) {
   const [sdk, ours] = packs.map((pack) => () => pack.call(method, bytes));
   if (scenario === "tag") assert.deepStrictEqual(remediated(await ours()), remediated(await sdk()));
   // Both get the same number of calls before memory is read, because the faster one would make more.
-  const calls = bytes.length > 100_000 ? 10 : 1000;
+  const calls = Math.ceil(1e6 / bytes.length / policiesOf(scenario).length) + 1;
   for (const call of [sdk, ours]) for (let n = 0; n < calls; n++) await call();
   const [sdkPeak, ourPeak] = packs.map(peakMegabytes);
-  const times = await race({ sdk, ours }, { slice: 250 });
+  const times = await race({ sdk, ours }, { rounds: 5, slice: 250 });
   packs.forEach((pack) => pack.stop());
   return { ...row(name, times, least), "Peak memory ÷ SDK's": ourPeak / sdkPeak };
 }
@@ -60,7 +60,7 @@ async function inProcess(scenario, size) {
   const { Remediate } = handlers(pack, {});
   const sdk = async () =>
     (await stock({ request: pb.AnalyzeRequest.deserializeBinary(bytes) })).serializeBinary();
-  const times = await race({ sdk, ours: () => Remediate(bytes) });
+  const times = await race({ sdk, ours: () => Remediate(bytes) }, { rounds: 5 });
   return row(`Remediate, ${scenario}, ${size}`, times, scenario === "tag" && 50);
 }
 
