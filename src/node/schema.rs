@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use napi::bindgen_prelude::Uint8Array;
 use napi_derive::napi;
 
@@ -9,24 +11,24 @@ use crate::value::Arena;
 
 #[napi]
 pub struct NativeSchema {
-    pub(super) schema: Schema,
+    pub(super) schema: Rc<Schema>,
 }
 
 #[napi]
 impl NativeSchema {
     #[napi(factory)]
     pub fn terraform(bytes: Uint8Array) -> napi::Result<Self> {
-        guard(|| Ok(Self { schema: Schema::from_terraform(&bytes)? }))
+        guard(|| Ok(Self { schema: Schema::from_terraform(&bytes)?.into() }))
     }
 
     #[napi(factory)]
     pub fn pulumi(bytes: Uint8Array) -> napi::Result<Self> {
-        guard(|| Ok(Self { schema: Schema::from_pulumi(&bytes)? }))
+        guard(|| Ok(Self { schema: Schema::from_pulumi(&bytes)?.into() }))
     }
 
     #[napi(factory)]
     pub fn either(bytes: Uint8Array) -> napi::Result<Self> {
-        guard(|| Ok(Self { schema: Schema::from_either(&bytes)? }))
+        guard(|| Ok(Self { schema: Schema::from_either(&bytes)?.into() }))
     }
 
     #[napi]

@@ -153,6 +153,13 @@ impl Schema {
         Ok(Some(entry.graph.get_or_init(|| graph).root()))
     }
 
+    /// The configuration of a Pulumi package's one provider.
+    pub fn provider(&self) -> Result<Option<Shape<'_>>> {
+        let mut entries = self.index.entries.values().flatten();
+        let entry = entries.find(|entry| entry.kind == Kind::Provider && self.dialect == Dialect::Pulumi);
+        entry.map_or(Ok(None), |entry| self.find(Some(Kind::Provider), None, &entry.provider))
+    }
+
     /// A Terraform type as a stored plan carries it: its provider's address, and its JSON without prose.
     pub fn definition<'a>(
         &'a self,
