@@ -12,6 +12,7 @@ pub mod marks;
 pub mod path;
 pub mod plan;
 pub mod print;
+pub mod provider;
 pub mod remediate;
 pub mod rpc;
 pub mod schema;

@@ -4,6 +4,7 @@
 //! recursions over its verdicts, so they cannot disagree. Hashes only propose which elements to try.
 
 mod align;
+mod carry;
 mod conflicts;
 mod duration;
 mod hash;
@@ -17,6 +18,7 @@ mod scalar;
 mod secrets;
 
 pub use align::align;
+pub use carry::carry;
 pub use render::{RenderOptions, render};
 pub use report::diff;
 pub use rules::Rules;

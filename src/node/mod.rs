@@ -5,6 +5,7 @@
 mod diff;
 mod plan;
 mod policy;
+mod provider;
 mod schema;
 mod value;
 

@@ -44,7 +44,7 @@ fn format(markdown: bool) -> Format {
 
 #[napi]
 pub fn redact_document(bytes: Uint8Array, schema: Option<&NativeSchema>) -> napi::Result<Written> {
-    written(|| document::redact(&bytes, schema.map(|it| &it.schema)))
+    written(|| document::redact(&bytes, schema.map(|it| &*it.schema)))
 }
 
 #[napi]
@@ -54,13 +54,13 @@ pub fn mark_document(bytes: Uint8Array, schema: &NativeSchema) -> napi::Result<W
 
 #[napi]
 pub fn find_leaks(bytes: Uint8Array, schema: Option<&NativeSchema>) -> napi::Result<Leaks> {
-    let Outcome { result, warnings } = guard(|| document::leaks(&bytes, schema.map(|it| &it.schema)))?;
+    let Outcome { result, warnings } = guard(|| document::leaks(&bytes, schema.map(|it| &*it.schema)))?;
     Ok(Leaks { paths: result, warnings })
 }
 
 #[napi]
 pub fn store_plan(bytes: Uint8Array, schema: Option<&NativeSchema>) -> napi::Result<Written> {
-    written(|| plan::store(&bytes, schema.map(|it| &it.schema)))
+    written(|| plan::store(&bytes, schema.map(|it| &*it.schema)))
 }
 
 #[napi]
@@ -73,7 +73,7 @@ pub fn render_plan(
 ) -> napi::Result<Written> {
     let options =
         RenderOptions { format: format(markdown), color, max_length: max_length.map(|max| max as usize) };
-    written(|| plan::render(&bytes, schema.map(|it| &it.schema), options))
+    written(|| plan::render(&bytes, schema.map(|it| &*it.schema), options))
 }
 
 #[napi]
@@ -100,7 +100,7 @@ pub fn build_plan(
     guard(|| {
         let (before, after) = (host::read(&arena, &before)?, host::read(&arena, &after)?);
         let resource = Resource { address: &address, name_of_type: &name_of_type, before, after };
-        plan::build(&arena, &resource, &rules.0, schema.map(|it| &it.schema))
+        plan::build(&arena, &resource, &rules.0, schema.map(|it| &*it.schema))
     })
 }
 

@@ -1,6 +1,7 @@
 //! Pulumi's RPC messages. Properties stay bytes here, for `codec::protobuf` to read.
 
 pub mod analyzer;
+pub mod provider;
 
 use prost::Message;
 

@@ -1,0 +1,82 @@
+// A provider that does what each request's `do` property says, for the tests that speak gRPC to it.
+const { secret, unknown } = require("propmark");
+const { main } = require("propmark/provider");
+
+const string = { type: "string" };
+const hidden = { type: "string", secret: true };
+const schema = {
+  name: "test",
+  config: {
+    variables: {
+      account: string,
+      retries: { type: "integer" },
+      region: { ...string, replaceOnChanges: true },
+    },
+  },
+  resources: {
+    "test:index:Thing": { properties: { key: hidden, zone: { ...string, replaceOnChanges: true } } },
+    "test:index:Own": {},
+  },
+  functions: { "test:index:getKey": { outputs: { properties: { key: hidden } } } },
+};
+
+class Scripted {
+  version = "1.2.3";
+  #config;
+
+  async getSchema() {
+    return JSON.stringify(schema);
+  }
+
+  configure(config) {
+    if (config.account === "bad") throw new Error(`cannot log in with ${config.auth.token}`);
+    this.#config = config;
+  }
+
+  async check(_urn, _olds, news) {
+    return { failures: news.weak ? [{ property: "key", reason: `${news.key} is weak` }] : [] };
+  }
+
+  async diff() {
+    return { changes: true, replaces: ["size", "other"], deleteBeforeReplace: true };
+  }
+
+  async create(_urn, inputs) {
+    if (inputs.do.throw) throw Object.assign(new Error(inputs.do.throw.message), inputs.do.throw);
+    const made = { ours: { a: secret(1), b: unknown }, broken: { f() {} } }[inputs.do.make];
+    return { id: "id", outs: made ?? inputs.do.return };
+  }
+
+  async update(_id, _urn, _olds, news) {
+    return { outs: news.do.return };
+  }
+
+  async delete(_id, _urn, props) {
+    throw new Error(`cannot delete with ${props.key}`);
+  }
+
+  async invoke(token) {
+    return { outputs: token === "config" ? { text: JSON.stringify(this.#config).split("") } : { key: "k" } };
+  }
+
+  async call(_token, { n }) {
+    return { outputs: { n: n + 1, version: this.version } };
+  }
+
+  async construct(name, type) {
+    return { urn: `urn:pulumi:s::p::${type}::${name}`, state: { configured: this.#config !== null } };
+  }
+}
+
+main(new Scripted(), process.argv.slice(2), {
+  config: { "auth.token": { ignore: true, secret: true } },
+  resources: {
+    "test:index:Thing": {
+      acl: { unordered: true },
+      doc: { json: true },
+      one: { compare: "oneOrMany" },
+      keyed: { key: "n" },
+    },
+  },
+  onIgnoredConfig: process.env.ON_IGNORED,
+});

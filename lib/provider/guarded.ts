@@ -1,0 +1,123 @@
+// The provider as the stock server sees it: its results are marked, and its errors hold no secrets.
+
+import type { provider as sdk } from "@pulumi/pulumi";
+import { isObject } from "../envelope";
+import type { Fields } from "../envelope";
+import { decodeWire, encode } from "../wire";
+import type { Core } from "./core";
+import type { Provider } from "./main";
+
+/** One call to the provider. */
+class Call {
+  readonly #core: Core;
+  readonly #subject: string;
+  readonly #given: string;
+
+  /** `given`, the newest first, is encoded at once: the provider may change it. */
+  constructor(core: Core, subject: string, given: unknown[]) {
+    this.#core = core;
+    this.#subject = subject;
+    this.#given = encode(given);
+  }
+
+  async mark(properties: unknown): Promise<unknown> {
+    if (properties === undefined) return undefined;
+    return decodeWire(await this.#core.use((it) => it.mark(this.#subject, this.#given, encode(properties))));
+  }
+
+  /** `made`: properties that the provider came up with, which may hold secrets of their own. */
+  scrub(texts: unknown[], made: unknown): Promise<string[]> {
+    return this.#core.use((it) => it.scrub(this.#subject, this.#given, encode(made), texts.map(String)));
+  }
+
+  async failures(failures: sdk.CheckFailure[] | undefined, made: unknown): Promise<sdk.CheckFailure[]> {
+    if (!failures?.length) return [];
+    const texts = await this.scrub(
+      failures.flatMap(({ property, reason }) => [property ?? "", reason ?? ""]),
+      made,
+    );
+    return failures.map((_, index) => ({ property: texts[2 * index], reason: texts[2 * index + 1] }));
+  }
+
+  /** A new error with all that the stock server reads of one. It prints the stack, too. */
+  async error(thrown: unknown): Promise<Error> {
+    const from: Fields = isObject(thrown) ? thrown : { message: thrown };
+    const reasons: unknown[] = Array.isArray(from.reasons) ? from.reasons : [];
+    const texts = [from.message ?? "the provider failed", from.stack ?? "", from.details ?? "", ...reasons];
+    // The engine must learn the id of a resource that exists, even if its properties cannot be sent.
+    const properties = await this.mark(from.properties).catch(() => ({}));
+    const [message, stack, details, ...scrubbed] = await this.scrub(texts, properties);
+    const error = Object.assign(new Error(message), { stack, reasons: scrubbed });
+    if (typeof from.code === "number") Object.assign(error, { code: from.code }, details && { details });
+    return from.id ? Object.assign(error, { id: from.id, properties }) : error;
+  }
+}
+
+/** Runs a part of the provider that is given these properties. */
+export async function attempt<T>(
+  core: Core,
+  subject: string,
+  given: unknown[],
+  body: (call: Call) => T | Promise<T>,
+): Promise<T> {
+  const call = new Call(core, subject, given);
+  try {
+    return await body(call);
+  } catch (thrown) {
+    throw await call.error(thrown);
+  }
+}
+
+export function guarded(provider: Provider, core: Core): Provider {
+  const reparameterized = <T>(result: Promise<T>) =>
+    Promise.resolve(result).finally(() => core.parameterized());
+  const always: Provider = {
+    check: (urn, olds, news) =>
+      attempt(core, urn, [news], async (call) => {
+        const result = await provider.check?.(urn, olds, news);
+        const inputs = await call.mark(result?.inputs ?? news);
+        return { inputs, failures: await call.failures(result?.failures, inputs) };
+      }),
+    read: (id, urn, props) =>
+      attempt(core, urn, [props], async (call) => {
+        const result: sdk.ReadResult = provider.read ? await provider.read(id, urn, props) : { id, props };
+        return {
+          id: result.id,
+          props: await call.mark(result.props),
+          inputs: await call.mark(result.inputs),
+        };
+      }),
+  };
+  const ifPresent: Provider = {
+    create: (urn, inputs) =>
+      attempt(core, urn, [inputs], async (call) => {
+        const { id, outs } = await provider.create!(urn, inputs);
+        const unsent = (error: Error) =>
+          Promise.reject(Object.assign(error, { id, reasons: [error.message] }));
+        return { id, outs: await call.mark(outs).catch(unsent) };
+      }),
+    update: (id, urn, olds, news) =>
+      attempt(core, urn, [news, olds], async (call) => ({
+        outs: await call.mark((await provider.update!(id, urn, olds, news))?.outs),
+      })),
+    invoke: (token, inputs) =>
+      attempt(core, token, [inputs], async (call) => {
+        const result = await provider.invoke!(token, inputs);
+        const outputs = await call.mark(result.outputs);
+        return { outputs, failures: await call.failures(result.failures, outputs) };
+      }),
+    diff: (id, urn, olds, news) =>
+      attempt(core, urn, [news, olds], () => provider.diff!(id, urn, olds, news)),
+    delete: (id, urn, props) => attempt(core, urn, [props], () => provider.delete!(id, urn, props)),
+    parameterizeArgs: (...args) => reparameterized(provider.parameterizeArgs!(...args)),
+    parameterizeValue: (...args) => reparameterized(provider.parameterizeValue!(...args)),
+  };
+  // A proxy, so that what a later SDK asks of a provider reaches it too.
+  return new Proxy(always, {
+    get(_, key: keyof Provider) {
+      const own: unknown = provider[key];
+      if (typeof own !== "function") return always[key] ?? own;
+      return always[key] ?? ifPresent[key] ?? (own.bind(provider) as unknown);
+    },
+  });
+}

@@ -1,0 +1,152 @@
+//! A resource's diff, and the marks on its properties.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use super::answer::{Advice, Answer, top_key};
+use super::{Provider, TypeRules, properties, struct_at, users};
+use crate::copies::Copies;
+use crate::diff::{self, Rules};
+use crate::error::Result;
+use crate::path::{Pattern, Segment};
+use crate::rpc::provider::{DiffRequest, DiffResponse, type_of};
+use crate::schema::Kind;
+use crate::value::{Arena, Lookup, Value};
+use crate::{limits, rpc};
+
+/// A call to the provider, whose secrets may turn up in what it returns or throws.
+pub struct Returned<'a> {
+    /// A resource's URN, or a function's token.
+    pub subject: &'a str,
+    /// The properties that the provider was given, the newest first.
+    pub given: &'a [Value<'a>],
+}
+
+/// `{ changes, replaces }`, from old outputs and new inputs. `outputs` names keys that are no inputs.
+pub fn stock_diff<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    [olds, news]: [Value<'a>; 2],
+    outputs: &[String],
+) -> Result<Value<'a>> {
+    let (olds, news) = (users(arena, properties(arena, olds)?), users(arena, properties(arena, news)?));
+    let outputs: HashSet<_> =
+        outputs.iter().map(String::as_str).filter(|key| news.at(key).is_null()).collect();
+    let found = diff::diff(arena, rules, olds.retain(arena, |key| !outputs.contains(key)), news)?;
+    let replacing = found.changes.iter().filter(|change| change.replace);
+    let replaces: BTreeSet<_> = replacing.map(|change| top_key(&change.at)).collect();
+    let replaces = Value::list(arena, replaces.into_iter().map(Value::from));
+    Ok(Value::object(arena, [("changes", found.changed().into()), ("replaces", replaces)]))
+}
+
+impl Provider {
+    /// Whether the author gave rules for the resource in a `DiffRequest`.
+    pub fn has_rules(&self, request: &[u8]) -> Result<bool> {
+        Ok(self.resources.contains_key(type_of(&rpc::decode::<DiffRequest>(request)?.urn)))
+    }
+
+    /// Compares the new inputs with the old ones, and then with the old outputs, where a refresh puts drift.
+    pub fn diff(&self, request: &[u8], advice: &Advice) -> Result<DiffResponse> {
+        let (arena, head) = (&Arena::new(), rpc::decode::<DiffRequest>(request)?);
+        let read = |number| Ok(struct_at(arena, request, number)?.map(|value| users(arena, value)));
+        let none = Value::object(arena, []);
+        let [inputs, outputs, news]: [Result<_>; 3] =
+            [DiffRequest::OLD_INPUTS, DiffRequest::OLD_OUTPUTS, DiffRequest::NEWS].map(read);
+        let (inputs, outputs, news) = (inputs?, outputs?.unwrap_or(none), news?.unwrap_or(none));
+
+        let mut rules = self.rules_of(type_of(&head.urn))?;
+        if !head.ignore_changes.is_empty() {
+            limits::check_patterns(head.ignore_changes.len())?;
+            let [inputs, outputs] = [&rules.inputs, &rules.outputs].map(|it| it.ignoring(ignored(&head)));
+            rules = TypeRules { inputs, outputs }.into();
+        }
+        let mut answer = Answer::default();
+        let (mut changed, mut replaced) = (HashSet::default(), HashSet::default());
+        // Without old inputs, which old engines do not send, a property that was added must still count.
+        let olds = inputs.unwrap_or_else(|| shared(arena, outputs, news));
+        let first = if inputs.is_some() { &rules.inputs } else { &rules.outputs };
+        for change in diff::diff(arena, first, olds, news)?.changes {
+            answer.add(&change, [olds, news], inputs.is_some());
+            changed.insert(top_key(&change.at));
+            replaced.extend(change.replace.then(|| top_key(&change.at)));
+        }
+        if inputs.is_some() {
+            // Indices in old inputs and old outputs need not agree, so one property is told from one of them.
+            let (outputs, news) = (shared(arena, outputs, news), shared(arena, news, outputs));
+            for change in diff::diff(arena, &rules.outputs, outputs, news)?.changes {
+                let key = top_key(&change.at);
+                if !changed.contains(key) || (change.replace && !replaced.contains(key)) {
+                    answer.add(&change, [outputs, news], false);
+                }
+            }
+        }
+        Ok(answer.finish(advice))
+    }
+
+    /// Puts on returned properties the marks of the schema, the rules and what was given, and marks copies.
+    pub fn mark<'a>(&'a self, arena: &'a Arena, call: &Returned<'a>, value: Value<'a>) -> Result<Value<'a>> {
+        let mut copies = self.secrets(arena, call, false)?;
+        let mut value = self.declared(arena, call, properties(arena, value)?, &mut copies)?;
+        let rules = self.rules_of(type_of(call.subject))?;
+        let mut seen = HashSet::default();
+        for &given in call.given {
+            // What the user now gives in plain is not secret just because an older value was.
+            let given = properties(arena, given)?.retain(arena, |key| !seen.contains(key));
+            value = diff::carry(arena, &rules.outputs, value, given)?;
+            seen.extend(given.members().iter().map(|member| member.0));
+        }
+        copies.learn(value);
+        properties(arena, value.map(arena, |_, member| copies.mark(member)))
+    }
+
+    /// Every secret that a call could come across. `wary`: also what is only stored beside a secret.
+    pub fn secrets<'a>(&'a self, arena: &'a Arena, call: &Returned<'a>, wary: bool) -> Result<Copies<'a>> {
+        let mut copies = Copies::new(arena);
+        self.learn_config(arena, &mut copies, wary)?;
+        for &given in call.given {
+            self.declared(arena, call, given, &mut copies)?;
+        }
+        Ok(copies)
+    }
+
+    fn declared<'a>(
+        &self,
+        arena: &'a Arena,
+        call: &Returned,
+        value: Value<'a>,
+        copies: &mut Copies<'a>,
+    ) -> Result<Value<'a>> {
+        let is_resource = call.subject.starts_with("urn:");
+        let (kind, name) =
+            if is_resource { (Kind::Resource, type_of(call.subject)) } else { (Kind::Data, call.subject) };
+        let value = self.shape(kind, name)?.map_or(value, |shape| shape.mark(arena, value));
+        let none = Rules::default();
+        Ok(self
+            .resources
+            .get(name)
+            .filter(|_| is_resource)
+            .unwrap_or(&none)
+            .mark_and_learn(arena, value, copies))
+    }
+}
+
+/// The members of one object that the other has too.
+fn shared<'a>(arena: &'a Arena, object: Value<'a>, other: Value<'a>) -> Value<'a> {
+    let mut others = Lookup::new(other.members());
+    let members = object.members().iter().copied();
+    Value::object(arena, members.filter(|member| others.get(member.0).is_some_and(|twin| !twin.is_null())))
+}
+
+/// The paths of `ignoreChanges` as the engine reads them. It skips those that it cannot parse.
+pub(super) fn ignored(request: &DiffRequest) -> impl Iterator<Item = Pattern> {
+    let parse =
+        |text: &String| Pattern::parse(text).or_else(|_| Pattern::parse(&text.replace(".[", "["))).ok();
+    let as_engine = |segment| match segment {
+        Segment::Key(key) if key == "*" => Segment::Any,
+        Segment::Deep => Segment::Key("**".to_owned()),
+        other => other,
+    };
+    let patterns = request.ignore_changes.iter().filter_map(parse).filter(|pattern| !pattern.0.is_empty());
+    patterns.map(move |pattern| Pattern(pattern.0.into_iter().map(as_engine).collect()))
+}
