@@ -1,0 +1,93 @@
+# On a version tag: builds each platform's binary, tries it there, and publishes one package a platform
+# followed by the main one.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { target: x86_64-unknown-linux-gnu, host: ubuntu-24.04, flags: --use-napi-cross }
+          - { target: aarch64-unknown-linux-gnu, host: ubuntu-24.04-arm, flags: --use-napi-cross }
+          - { target: x86_64-unknown-linux-musl, host: ubuntu-24.04, flags: --cross-compile }
+          - { target: aarch64-unknown-linux-musl, host: ubuntu-24.04-arm, flags: --cross-compile }
+          - { target: x86_64-apple-darwin, host: macos-15-intel }
+          - { target: aarch64-apple-darwin, host: macos-15 }
+          - { target: x86_64-pc-windows-msvc, host: windows-2025 }
+          - { target: aarch64-pc-windows-msvc, host: windows-11-arm }
+    runs-on: ${{ matrix.host }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: dtolnay/rust-toolchain@stable
+        with:
+          targets: ${{ matrix.target }}
+      - if: contains(matrix.target, 'musl')
+        uses: mlugg/setup-zig@v2
+      - if: contains(matrix.target, 'musl')
+        run: cargo install --locked cargo-zigbuild
+      - run: npm ci --ignore-scripts
+      - run: npm run build:native -- --release --target ${{ matrix.target }} ${{ matrix.flags }}
+      - run: npm run build:lib
+      - if: ${{ !contains(matrix.target, 'musl') }}
+        run: node scripts/consumer/jobs.js
+      - if: contains(matrix.target, 'musl')
+        run: docker run --rm -v "$PWD:/src" -w /src node:20-alpine node scripts/consumer/jobs.js
+      - uses: actions/upload-artifact@v4
+        with:
+          name: binary-${{ matrix.target }}
+          path: native/*.node
+          if-no-files-found: error
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: dtolnay/rust-toolchain@stable
+      - run: test "v$(node -p 'require("./package.json").version')" = "$GITHUB_REF_NAME"
+      - run: npm ci
+      - uses: actions/download-artifact@v4
+        with:
+          path: artifacts
+      - name: Lay out the packages
+        run: |
+          npx napi create-npm-dirs
+          npx napi artifacts --output-dir artifacts
+          # The main package holds no binary, and must not build one while it is packed.
+          rm -f ./*.node native/*.node
+          npm pkg delete scripts.prepare
+          # Provenance needs each package to name its repository.
+          for package in . npm/*; do
+            (cd "$package" && npm pkg set "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git")
+          done
+      - name: Publish
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          NPM_CONFIG_PROVENANCE: "true"
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          npx napi pre-publish --tag-style npm --no-gh-release
+          npm publish --access public

@@ -1,0 +1,62 @@
+// What each release offered must keep working. The fixtures are never edited.
+const { execFileSync, spawnSync } = require("node:child_process");
+const fs = require("node:fs");
+const path = require("node:path");
+const ts = require("typescript");
+const { root } = require("./support/tools");
+
+const released = path.join(__dirname, "fixtures", "released");
+const ENTRIES = {
+  index: "propmark",
+  policy: "propmark/policy",
+  provider: "propmark/provider",
+  plan: "propmark/plan",
+};
+const command = path.join(root, require("propmark/package.json").bin.propmark);
+
+describe.each(fs.readdirSync(released))("release %s", (version) => {
+  const file = (name) => path.join(released, version, name);
+  const read = (name) => fs.readFileSync(file(name), "utf8");
+
+  test("today's declarations can stand in for its own", () => {
+    const dir = path.join(root, ".tools", "released", version);
+    fs.mkdirSync(dir, { recursive: true });
+    const checks = Object.entries(ENTRIES).map(([entry, name]) => {
+      // Error codes may grow, so the old ones are checked apart from the rest.
+      const open = 'export type ErrorCode = import("propmark").ErrorCode;\nexport type OldCode =';
+      const text = read(`${entry}.d.ts`).replace("export type ErrorCode =", open);
+      fs.writeFileSync(path.join(dir, `${entry}.d.ts`), text);
+      const types = [...text.matchAll(/^export (?:interface|type) (?!OldCode)(\w+)/gm)].map(
+        ([, type]) => type,
+      );
+      const lines = [
+        `import * as old from "./${entry}";`,
+        `import * as now from "${name}";`,
+        `export type { ${types.join(", ")} } from "${name}";`,
+        "export const values: typeof old = now;",
+        text.includes("OldCode") ? "export const code = (one: old.OldCode): now.ErrorCode => one;" : "",
+      ];
+      fs.writeFileSync(path.join(dir, `check-${entry}.ts`), lines.join("\n"));
+      return path.join(dir, `check-${entry}.ts`);
+    });
+    const options = { strict: true, skipLibCheck: true, module: ts.ModuleKind.Node16, types: ["node"] };
+    const faults = ts.getPreEmitDiagnostics(ts.createProgram(checks, options));
+    expect(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"))).toEqual([]);
+  });
+
+  test("the command has its verbs and flags", () => {
+    const offered = (help) =>
+      help.split("\n").flatMap((line) => {
+        const verb = /^ {2}propmark (\w+)/.exec(line)?.[1] ?? "";
+        return (line.match(/(?<=[ [])--?[a-zA-Z][\w-]*/g) ?? []).map((flag) => `${verb} ${flag}`);
+      });
+    const help = execFileSync(process.execPath, [command, "--help"], { encoding: "utf8" });
+    expect(offered(help)).toEqual(expect.arrayContaining(offered(read("help.txt"))));
+  });
+
+  test("its rules file means the same", () => {
+    const args = ["diff", file("old.json"), file("new.json"), "--rules", file("rules.json")];
+    const { status, stdout } = spawnSync(process.execPath, [command, ...args], { encoding: "utf8" });
+    expect([status, stdout]).toEqual([1, read("diff.txt")]);
+  });
+});

@@ -1,0 +1,54 @@
+// Starts each target's corpus from the test fixtures.
+const fs = require("node:fs");
+const path = require("node:path");
+const { Struct, resource } = require("../__tests__/support/analyzer");
+const wire = require("../__tests__/support/wire");
+
+let count = 0;
+function seed(target, content) {
+  fs.mkdirSync(path.join(__dirname, "corpus", target), { recursive: true });
+  fs.writeFileSync(path.join(__dirname, "corpus", target, `seed-${count++}`), content);
+}
+
+const { S, UNKNOWN, archive, asset, output, reference } = wire;
+const props = {
+  secrets: [S("password"), S({ key: S(1234) }), "cGFzc3dvcmQ="],
+  code: archive({ assets: { file: asset({ hash: "h", text: "t" }) } }),
+  rest: [UNKNOWN, output({ secret: true, value: null }), reference({ urn: "u", id: "" }), true],
+};
+seed("struct_bytes", Struct.fromJavaScript(props).serializeBinary());
+seed("struct_bytes", resource(props).serializeBinary());
+seed("paths", 'a.*[0]["b.\\"c"].**[*]');
+
+const stored = { [wire.SIG]: S(0)[wire.SIG], plaintext: '"password"' };
+const resources = [{ urn: "urn:pulumi:a::b::c:d:E::f", type: "c:d:E", inputs: { stored }, outputs: props }];
+seed("state", JSON.stringify({ version: 3, deployment: { manifest: {}, resources } }));
+
+const self = { $ref: "#/types/c:d:T" };
+const properties = { key: { type: "string", secret: true }, list: { items: self }, any: { oneOf: [self] } };
+const thing = {
+  inputProperties: { map: { additionalProperties: self, replaceOnChanges: true } },
+  properties,
+};
+const types = { "c:d:T": { type: "object", properties } };
+seed(
+  "schema",
+  JSON.stringify({ name: "c", config: { variables: properties }, types, resources: { "c:d:E": thing } }),
+);
+
+const fixtures = path.join(__dirname, "..", "__tests__", "fixtures");
+for (const name of fs
+  .readdirSync(fixtures, { recursive: true })
+  .filter((name) => /\.(json|tfstate)$/.test(name))) {
+  const text = fs.readFileSync(path.join(fixtures, name), "utf8");
+  const document = JSON.parse(text);
+  if (document.planned_values) seed("plan", text);
+  if (document.prior_state) seed("state", JSON.stringify(document.prior_state));
+  if (document.lineage) seed("state", text);
+  for (const [provider, sections] of Object.entries(document.provider_schemas ?? {})) {
+    for (const [type, definition] of Object.entries(sections.resource_schemas ?? {})) {
+      const provider_schemas = { [provider]: { resource_schemas: { [type]: definition } } };
+      seed("schema", JSON.stringify({ format_version: "1.0", provider_schemas }));
+    }
+  }
+}
