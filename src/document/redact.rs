@@ -166,7 +166,7 @@ impl<'a> Redactor<'a> {
             Data::String(text) if secret => self.placeholders.text(arena, place.loose, text).into(),
             Data::String(text) => self.scrub(text, place.loose, |_| true).into(),
             Data::Bool(flag) if secret => {
-                (self.placeholders.number(place.loose, if flag { "true" } else { "false" }) > 0).into()
+                (self.placeholders.number(place.loose ^ 1, if flag { "true" } else { "false" }) > 0).into()
             }
             Data::Number(number) => {
                 let text = match number.text() {
@@ -176,7 +176,7 @@ impl<'a> Redactor<'a> {
                 if !secret && self.find(text).is_empty() {
                     value
                 } else if secret || self.kind == Kind::State {
-                    self.placeholders.number(place.loose, text).into()
+                    self.placeholders.number(place.loose ^ 2, text).into()
                 } else {
                     // No mask says that this is a stand-in, so it must not look like a number.
                     self.reshaped += 1;

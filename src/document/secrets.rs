@@ -9,7 +9,7 @@ use super::{Document, Kind, Types, edit, edit_each, mask, text};
 use crate::copies::Copies;
 use crate::marks::overlay;
 use crate::path::Step;
-use crate::schema::Shape;
+use crate::schema::{Form, Role, Shape};
 use crate::value::{Arena, Lookup, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,10 +135,11 @@ impl<'d, 'a> Secrets<'d, 'a> {
             let planned = after;
             // An attribute that is unknown is absent from `after`, and only the mask says that it is secret.
             let unknown = mask::apply(arena, change.at("after_unknown"), change.at("after_sensitive"));
-            (before, after) = (echo(arena, echo(arena, before, after), unknown), echo(arena, after, before));
+            let echo = |value, other| echo(arena, shape, value, other);
+            (before, after) = (echo(echo(before, after), unknown), echo(after, before));
             if let Some(&[prior, _]) = self.changes.get(&key) {
                 // Drift leads up to the prior value.
-                (before, after) = (echo(arena, before, prior), echo(arena, after, prior));
+                (before, after) = (echo(before, prior), echo(after, prior));
             } else {
                 self.changes.insert(key, [before, planned]);
                 if planned.contains_secret() && !resource.is_null() {
@@ -184,20 +185,27 @@ fn output_key(name: Step<'_>) -> (&str, &str) {
     (if let Step::Key(name) = name { name } else { "" }, "output")
 }
 
-/// The value with the marks of the other side of its change. In a list, a mark follows its element.
-fn echo<'a>(arena: &'a Arena, value: Value<'a>, other: Value<'a>) -> Value<'a> {
-    if value.is_secret() || other.is_secret() {
+/// The value with the marks of the other side of its change, where a rendering would pair the two.
+fn echo<'a>(arena: &'a Arena, shape: Option<Shape>, value: Value<'a>, other: Value<'a>) -> Value<'a> {
+    // Blocks are hidden one by one, even if all of them are marked together.
+    let blocks =
+        shape.is_some_and(|shape| shape.role == Role::Block && !matches!(shape.form, Form::Object(_)));
+    if value.is_secret() || (other.is_secret() && !blocks) {
         return value.marked();
     }
     if !other.contains_secret() {
         return value;
     }
+    let declared =
+        shape.is_some_and(|shape| shape.role != Role::Plain && matches!(shape.form, Form::List(_)));
+    let aligned =
+        value.items().len() == other.items().len() && !shape.is_some_and(|s| matches!(s.form, Form::Set(_)));
     let mut members = Lookup::new(other.members());
     let equal: HashMap<_, _> = other.items().iter().map(|item| (item.data_hash(), *item)).collect();
-    let aligned = value.items().len() == other.items().len();
     value.map(arena, |step, child| {
         let twin = match step {
             Step::Key(key) => members.get(key),
+            Step::Index(index) if declared => other.items().get(index).copied(),
             Step::Index(index) => equal.get(&child.data_hash()).copied().or_else(|| {
                 other
                     .items()
@@ -206,7 +214,8 @@ fn echo<'a>(arena: &'a Arena, value: Value<'a>, other: Value<'a>) -> Value<'a> {
                     .filter(|twin| aligned && twin.is_object() && !twin.is_secret())
             }),
         };
-        twin.map_or(child, |twin| echo(arena, child, twin))
+        let inner = shape.and_then(|shape| shape.child(step));
+        twin.map_or(child, |twin| echo(arena, inner, child, twin.marked_if(other.is_secret())))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::Tool;
 use super::compare::{Comparer, Guide, Side, Site};
-use super::tree::{Action, Body, Entry, Node, Style};
+use super::tree::{Action, Body, Entry, Node, Style, overall};
 use crate::path::Step;
 use crate::schema::{Form, Role, Shape};
 use crate::value::{Value, pair_members};
@@ -16,7 +16,7 @@ impl<'a> Comparer<'_, 'a> {
         let legacy = site.legacy && matches!(site.guide, Guide::Schema(shape) if may_be_legacy(shape));
         let site = &Site { legacy, ..site.clone() };
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
-        let mut action = site.outer_action();
+
         for (name, old, new) in pair_members(site.old.value.members(), site.new.value.members()) {
             let [old, new] = [old, new].map(|value| Side::implicit(value.unwrap_or(Value::NULL)));
             let inner = self.child(site, Step::Key(name), old, new);
@@ -24,23 +24,24 @@ impl<'a> Comparer<'_, 'a> {
                 self.blocks(name, &inner, &mut blocks);
                 continue;
             }
-            let blank = |side: Side<'a>| match side.value.as_str() {
-                Some("") => Side::implicit(side.value.with_data(Value::NULL.data)),
-                _ => side,
+            let inner = if self.tool == Tool::OpenTofu {
+                inner.with(inner.old.blanked(), inner.new.blanked())
+            } else {
+                inner
             };
-            let is_string = matches!(inner.guide, Guide::Schema(shape) if matches!(shape.form, Form::String));
-            let node = match self.tool {
-                Tool::OpenTofu => self.attribute(site, &inner.with(blank(old), blank(new))),
-                Tool::Terraform if legacy && is_string && (old.present || new.present) => {
-                    let inner = inner.with(blank(old), blank(new));
-                    self.attribute(site, &inner).or_else(|| Some(self.value(&inner)))
-                }
-                Tool::Terraform => self.attribute(site, &inner),
-            };
+            let node = self.attribute(site, &inner);
             attributes.extend(node.map(|node| Entry::new(name, node)));
         }
-        action = attributes.iter().chain(&blocks).fold(action, |action, entry| action.and(entry.node.action));
-        self.node(site, action, Body::Block { attributes, blocks })
+        let action = overall(site.outer_action(), &attributes);
+        for Entry { node, .. } in attributes.iter_mut().filter(|_| self.tool == Tool::OpenTofu) {
+            if matches!(node.body, Body::WriteOnly)
+                && node.action == Action::Keep
+                && (action == Action::Update || node.forces)
+            {
+                node.action = Action::Update;
+            }
+        }
+        self.node(site, overall(action, &blocks), Body::Block { attributes, blocks })
     }
 
     /// Adds each block of one name.
@@ -68,7 +69,11 @@ impl<'a> Comparer<'_, 'a> {
         for (label, inner) in sites {
             let mut node = self.block(&inner);
             if (marks[0] && inner.old.present) || (marks[1] && inner.new.present) {
-                node = self.secret(&inner, true, node.action, marks);
+                // OpenTofu may mask inside the blocks on one side, and counts that as a change to each.
+                let inside =
+                    self.tool == Tool::OpenTofu && marks[0] != marks[1] && inner.new.value.contains_secret();
+                let action = if inside && node.action == Action::Keep { Action::Update } else { node.action };
+                node = self.secret(&inner, true, action, marks);
             }
             node.forces |= whole.forces;
             entries.push(Entry { name, label, node });
@@ -81,7 +86,9 @@ fn is_block(site: &Site) -> bool {
     match site.guide {
         Guide::Schema(shape) => shape.role == Role::Block,
         Guide::Guess => {
-            let lists = [site.old, site.new].iter().all(|side| !side.present || side.value.is_list());
+            let lists = [site.old, site.new]
+                .iter()
+                .all(|side| !side.value.is_secret() && (!side.present || side.value.is_list()));
             lists && items().next().is_some() && items().all(|item| item.is_object())
         }
         Guide::Dynamic => false,

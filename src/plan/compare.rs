@@ -5,7 +5,8 @@
 
 use super::Tool;
 use super::pairing::{self, Pair};
-use super::tree::{Action, Body, Entry, Node, Remarked, Style};
+use super::tree::{Action, Body, Entry, Node, Remarked, Style, overall};
+use crate::document::mask;
 use crate::path::{Cursor, Matcher, Step};
 use crate::schema::{Form, Role, Shape};
 use crate::value::{Arena, Data, Value, pair_members};
@@ -15,18 +16,28 @@ use crate::value::{Arena, Data, Value, pair_members};
 pub struct Side<'a> {
     pub value: Value<'a>,
     pub present: bool,
+    /// It would be present even if it were null.
+    explicit: bool,
 }
 
 impl<'a> Side<'a> {
-    pub const ABSENT: Self = Self { value: Value::NULL, present: false };
+    pub const ABSENT: Self = Self { value: Value::NULL, present: false, explicit: false };
 
     /// Where null means absent, as in an attribute.
     pub fn implicit(value: Value<'a>) -> Self {
-        Self { value, present: !value.is_null() }
+        Self { value, present: !value.is_null(), explicit: false }
+    }
+
+    /// With null for an empty string.
+    pub fn blanked(self) -> Self {
+        if self.value.as_str() != Some("") {
+            return self;
+        }
+        Self { value: self.value.with_data(Data::Null), present: self.explicit, ..self }
     }
 
     pub fn explicit(value: Option<Value<'a>>) -> Self {
-        value.map_or(Self::ABSENT, |value| Self { value, present: true })
+        value.map_or(Self::ABSENT, |value| Self { value, present: true, explicit: true })
     }
 }
 
@@ -47,12 +58,19 @@ pub struct Site<'a> {
     pub guide: Guide<'a>,
     /// Among the paths that force replacement.
     pub at: Cursor,
+    /// Among the attributes whose drift matters. None where all of it does.
+    pub relevant: Option<Cursor>,
     /// The provider may be one that cannot tell an empty string from null.
     pub legacy: bool,
     pub depth: usize,
 }
 
 impl<'a> Site<'a> {
+    /// A whole value, in which nothing forces replacement and everything matters.
+    pub fn new(old: Side<'a>, new: Side<'a>, guide: Guide<'a>) -> Self {
+        Self { old, new, guide, at: Cursor::default(), relevant: None, legacy: false, depth: 0 }
+    }
+
     /// What happens to a container before anything in it is counted.
     pub fn outer_action(&self) -> Action {
         match (self.old.value.is_null(), self.new.value.is_null()) {
@@ -71,6 +89,7 @@ pub struct Comparer<'m, 'a> {
     pub arena: &'a Arena,
     pub tool: Tool,
     pub replace_paths: &'m Matcher,
+    pub relevant: &'m Matcher,
 }
 
 impl<'a> Comparer<'_, 'a> {
@@ -83,10 +102,23 @@ impl<'a> Comparer<'_, 'a> {
             Guide::Schema(shape) => shape.child(step).map_or(Guide::Dynamic, Guide::Schema),
             guide => guide,
         };
-        Site { old, new, guide, at: self.replace_paths.step(&site.at, step), depth: site.depth + 1, ..*site }
+        let relevant = site.relevant.as_ref().map(|at| self.relevant.step(at, step));
+        let new = if relevant.as_ref().is_some_and(Cursor::is_dead) { old } else { new };
+        let relevant = relevant.filter(|at| self.relevant.matches(at).next().is_none());
+        Site {
+            old,
+            new,
+            guide,
+            at: self.replace_paths.step(&site.at, step),
+            relevant,
+            depth: site.depth + 1,
+            ..*site
+        }
     }
 
     pub fn value(&self, site: &Site<'a>) -> Node<'a> {
+        let blanks = site.legacy && self.tool == Tool::Terraform;
+        let site = if blanks { &site.with(site.old.blanked(), site.new.blanked()) } else { site };
         self.veiled(site, false, &|site| self.plain(site))
     }
 
@@ -102,7 +134,8 @@ impl<'a> Comparer<'_, 'a> {
             return open(site);
         }
         if old.value.is_null() {
-            let action = if old.present { Action::Update } else { Action::Create };
+            // Both tools take an explicit null that becomes unknown for unchanged.
+            let action = if old.present { Action::Keep } else { Action::Create };
             return self.node(site, action, Body::Unknown(None));
         }
         // Attributes that a schema declares become unknown one by one. All else goes away.
@@ -115,7 +148,11 @@ impl<'a> Comparer<'_, 'a> {
             }
             _ => Side::ABSENT,
         };
-        self.node(site, Action::Update, Body::Unknown(Some(Box::new(open(&site.with(old, new))))))
+        let mut gone = open(&site.with(old, new));
+        // Terraform says once that it forces replacement, unless the elements say so. OpenTofu says it twice.
+        gone.forces &= self.tool == Tool::OpenTofu
+            || matches!(gone.body, Body::Collection(Style::NestedSet | Style::NestedMap, _));
+        self.node(site, Action::Update, Body::Unknown(Some(Box::new(gone))))
     }
 
     pub fn secret(&self, site: &Site<'a>, block: bool, inner: Action, [was, is]: [bool; 2]) -> Node<'a> {
@@ -150,7 +187,15 @@ impl<'a> Comparer<'_, 'a> {
                 Form::String | Form::Scalar if both(|v| !v.is_list() && !v.is_object()) => {
                     return self.leaf(site);
                 }
-                _ => return self.plain(&Site { guide: Guide::Dynamic, legacy: false, ..site.clone() }),
+                // Neither tool says where in a dynamic value replacement is forced.
+                _ => {
+                    return self.plain(&Site {
+                        guide: Guide::Dynamic,
+                        legacy: false,
+                        at: Cursor::default(),
+                        ..site.clone()
+                    });
+                }
             }
         }
         if site.old.present && site.new.present && old.kind() != new.kind() {
@@ -178,20 +223,24 @@ impl<'a> Comparer<'_, 'a> {
         let pairs = pair_members(site.old.value.members(), site.new.value.members()).into_iter();
         let sites =
             pairs.map(|(key, old, new)| (key, self.child(site, Step::Key(key), side(old), side(new))));
-        let entries = sites.filter_map(|(key, inner)| Some(Entry::new(key, self.attribute(site, &inner)?)));
+        let node =
+            |inner: &Site<'a>| if declared { self.attribute(site, inner) } else { Some(self.value(inner)) };
+        let entries = sites.filter_map(|(key, inner)| Some(Entry::new(key, node(&inner)?)));
         self.collection(site, style, entries.collect())
     }
 
     /// None for what neither side has.
     pub fn attribute(&self, owner: &Site<'a>, site: &Site<'a>) -> Option<Node<'a>> {
         if matches!(site.guide, Guide::Schema(shape) if shape.write_only) {
-            let secret = site.old.value.is_secret() || site.new.value.is_secret();
-            return Some(self.node(site, owner.outer_action(), Body::WriteOnly { secret }));
+            return Some(self.node(site, owner.outer_action(), Body::WriteOnly));
         }
         (site.old.present || site.new.present).then(|| self.value(site))
     }
 
     fn elements(&self, site: &Site<'a>, style: Style) -> Node<'a> {
+        // Where elements can move, an index does not say which of them matters.
+        let site =
+            &Site { relevant: site.relevant.clone().filter(|_| style == Style::NestedList), ..site.clone() };
         let entries = self
             .pairs(site, style)
             .into_iter()
@@ -208,9 +257,11 @@ impl<'a> Comparer<'_, 'a> {
         if style != Style::List {
             return pairing::by_equality(old, new);
         }
+        let known =
+            |item: Value<'a>| if item.any(&Value::is_unknown) { mask::known(self.arena, item) } else { item };
         let [olds, news] =
-            [old, new].map(|side| side.iter().map(|item| item.data_hash()).collect::<Vec<_>>());
-        if self.tool == Tool::Terraform && old.len() == new.len() && !pairing::is_permutation(&olds, &news) {
+            [old, new].map(|side| side.iter().map(|item| known(*item).data_hash()).collect::<Vec<_>>());
+        if self.tool == Tool::Terraform && old.len() == new.len() && !pairing::all_remain(&olds, &news) {
             return pairing::by_position(old.len(), new.len());
         }
         let objects = match site.guide {
@@ -219,7 +270,11 @@ impl<'a> Comparer<'_, 'a> {
             }
             _ => None,
         };
-        pairing::by_sequence(&olds, &news, |a, b| objects.unwrap_or(old[a].is_object() && new[b].is_object()))
+        let has_lines = |item: Value| item.as_str().is_some_and(|text| text.contains('\n'));
+        pairing::by_sequence(&olds, &news, self.tool == Tool::OpenTofu, |a, b| {
+            objects.unwrap_or(old[a].is_object() && new[b].is_object())
+                || (self.tool == Tool::OpenTofu && has_lines(old[a]) && has_lines(new[b]))
+        })
     }
 
     pub fn element(&self, site: &Site<'a>, (old, new): Pair) -> Site<'a> {
@@ -228,11 +283,12 @@ impl<'a> Comparer<'_, 'a> {
         };
         let step = |index: Option<usize>| Step::Index(index.unwrap_or(0));
         let inner = self.child(site, step(old.or(new)), side(site.old, old), side(site.new, new));
-        Site { at: inner.at.clone().union(&self.replace_paths.step(&site.at, step(new.or(old)))), ..inner }
+        let at = inner.at.clone().union(&self.replace_paths.step(&site.at, step(new.or(old))));
+        // Terraform forgets, in a list or a set, that the provider is a modern one.
+        Site { at, legacy: matches!(site.guide, Guide::Schema(_)), ..inner }
     }
 
     fn collection(&self, site: &Site<'a>, style: Style, entries: Vec<Entry<'a>>) -> Node<'a> {
-        let action = entries.iter().fold(site.outer_action(), |action, entry| action.and(entry.node.action));
-        self.node(site, action, Body::Collection(style, entries))
+        self.node(site, overall(site.outer_action(), &entries), Body::Collection(style, entries))
     }
 }

@@ -106,14 +106,15 @@ pub fn comments(resource: Value, verb: Verb, tool: Tool, drift: bool) -> Vec<Str
         _ => format!("{address} {fate}"),
     }];
     let mut aside = |text: &str| comments.push(format!("({text})"));
-    if verb == Verb::Forget && tool == Tool::Terraform {
-        aside("destroy = false is set in the configuration");
-    }
+
     if let Some(reason) = reason(resource).filter(|_| matches!(verb, Verb::Destroy | Verb::Read)) {
         aside(&reason);
     }
     if !deposed.is_empty() && matches!(verb, Verb::Destroy | Verb::Forget) {
         aside("left over from a partially-failed replacement of this instance");
+    }
+    if verb == Verb::Forget && tool == Tool::Terraform {
+        aside("destroy = false is set in the configuration");
     }
     if let Some(previous) = moved.filter(|_| verb != Verb::Keep) {
         aside(&format!("moved from {previous}"));

@@ -1,6 +1,5 @@
 //! Compares scalars, and the strings that are shown as lines or as JSON.
 
-use super::Tool;
 use super::compare::{Comparer, Guide, Side, Site};
 use super::pairing;
 use super::tree::{Action, Body, Node};
@@ -10,10 +9,7 @@ use crate::value::{Value, hash_of};
 
 impl<'a> Comparer<'_, 'a> {
     pub fn leaf(&self, site: &Site<'a>) -> Node<'a> {
-        let [old, new] = [site.old, site.new].map(|side| match side.value.as_str() {
-            Some("") if site.legacy && self.tool == Tool::Terraform => Side { value: Value::NULL, ..side },
-            _ => side,
-        });
+        let (old, new) = (site.old, site.new);
         let action = match (old.present, new.present) {
             (false, true) => Action::Create,
             (true, false) => Action::Delete,
@@ -22,17 +18,12 @@ impl<'a> Comparer<'_, 'a> {
         };
         let body = match [old, new].map(|side| self.embedded(side.value, site.depth)) {
             [None, None] => text(action, old.value, new.value),
-            [Some(_), None] | [None, Some(_)] if action == Action::Update => return self.retyped(site),
+            [Some(_), None] | [None, Some(_)] if action == Action::Update => {
+                return self.retyped(&Site { at: Cursor::default(), ..site.clone() });
+            }
             [old, new] => {
                 let (old, new) = (Side::explicit(old), Side::explicit(new));
-                let inner = Site {
-                    old,
-                    new,
-                    guide: Guide::Dynamic,
-                    at: Cursor::default(),
-                    legacy: false,
-                    depth: site.depth + 1,
-                };
+                let inner = Site { depth: site.depth + 1, ..Site::new(old, new, Guide::Dynamic) };
                 Body::Json(Box::new(self.value(&inner)))
             }
         };
@@ -52,7 +43,7 @@ fn text<'a>(action: Action, old: Value<'a>, new: Value<'a>) -> Body<'a> {
     let lines = |side: Value<'a>| match side.as_str() {
         Some(text) if text.contains('\n') => text.trim().split('\n').collect(),
         Some(text) => vec![text],
-        None => Vec::new(),
+        None => vec!["null"],
     };
     let (old, new): (Vec<_>, Vec<_>) = (lines(old), lines(new));
     if action != Action::Update {
@@ -65,5 +56,7 @@ fn text<'a>(action: Action, old: Value<'a>, new: Value<'a>) -> Body<'a> {
         (Some(index), None) => Some((Action::Delete, old[index])),
         (None, index) => index.map(|index: usize| (Action::Create, new[index])),
     };
-    Body::Lines(pairing::by_sequence(&olds, &news, |_, _| false).into_iter().filter_map(line).collect())
+    Body::Lines(
+        pairing::by_sequence(&olds, &news, false, |_, _| false).into_iter().filter_map(line).collect(),
+    )
 }

@@ -30,8 +30,6 @@ pub struct Manner {
     pub quiet: bool,
     /// Says that it forces replacement, for an outer value that cannot.
     pub forces: bool,
-    /// Does not, because an outer value will.
-    pub mute: bool,
 }
 
 impl Manner {
@@ -65,13 +63,13 @@ impl Lines {
 
     /// Goes on with the last line.
     pub fn node(&mut self, node: &Node, manner: Manner) {
-        let says = (node.forces || manner.forces) && !manner.mute;
-        let forces = if says { " # forces replacement" } else { "" };
+        let forces = if node.forces || manner.forces { " # forces replacement" } else { "" };
         let null = if node.action == Action::Delete && !manner.quiet { " -> null" } else { "" };
         let column = manner.column;
         match &node.body {
             Body::Scalar(old, new) => match node.action {
                 Action::Update => self.add(&[&quote::scalar(*old), " -> ", &quote::scalar(*new), forces]),
+                Action::Delete if old.is_null() => self.add(&["null", forces]),
                 Action::Delete => self.add(&[&quote::scalar(*old), null, forces]),
                 _ => self.add(&[&quote::scalar(*new), forces]),
             },
@@ -88,7 +86,7 @@ impl Lines {
             }
             Body::Unknown(old) => {
                 if let Some(old) = old {
-                    self.node(old, Manner { quiet: true, mute: true, ..manner });
+                    self.node(old, Manner { quiet: true, forces: false, ..manner });
                     self.add(&[" -> "]);
                 }
                 self.add(&["(known after apply)", forces]);
@@ -100,7 +98,7 @@ impl Lines {
                 self.start(column + 2, "", "# so its contents will not be displayed.");
                 self.start(column, "", "}");
             }
-            Body::WriteOnly { .. } => self.add(&["(write-only attribute)", null, forces]),
+            Body::WriteOnly => self.add(&["(write-only attribute)", null, forces]),
             Body::Collection(style, entries) => self.collection(node, *style, entries, manner, forces, null),
             Body::Block { attributes, blocks } if attributes.is_empty() && blocks.is_empty() => {
                 self.add(&["{}", forces])
@@ -115,10 +113,10 @@ impl Lines {
     }
 
     fn json(&mut self, node: &Node, inner: &Node, manner: Manner, forces: &str, null: &str) {
-        let note = match (node.action, inner.action) {
-            (Action::Update, Action::Keep) if node.forces => " # whitespace changes force replacement",
-            (Action::Update, Action::Keep) => " # whitespace changes",
-            _ => forces,
+        let (note, forces) = match (node.action, inner.action) {
+            (Action::Update, Action::Keep) if node.forces => (" # whitespace changes force replacement", ""),
+            (Action::Update, Action::Keep) => (" # whitespace changes", ""),
+            _ => ("", forces),
         };
         let in_full = manner.in_full || inner.action == Action::Keep;
         let inside = Manner { quiet: true, in_full, ..manner.inner() };
@@ -126,11 +124,12 @@ impl Lines {
         if is_empty(inner) || matches!(&inner.body, Body::Retyped(sides) if sides.iter().all(is_empty)) {
             self.add(&["jsonencode("]);
             self.node(inner, inside);
-            return self.add(&[")", note, null]);
+            return self.add(&[")", note, forces]);
         }
         self.add(&["jsonencode(", note]);
         self.start(inside.column, if inner.action == Action::Update { "~" } else { "" }, "");
         self.node(inner, inside);
+        self.add(&[forces]);
         self.start(manner.column, "", [")", null].concat());
     }
 
@@ -148,7 +147,7 @@ impl Lines {
         // In these, it is the changed elements that are said to force replacement.
         let delegates = matches!(style, Style::NestedMap | Style::NestedSet) && node.forces;
         if entries.is_empty() {
-            return self.add(&[open, close, null, forces]);
+            return self.add(&[open, close, null, if style == Style::NestedSet { "" } else { forces }]);
         }
         self.add(&[open, if delegates { "" } else { forces }]);
         let quiet = match style {
@@ -179,6 +178,9 @@ impl Lines {
                 hidden += 1;
             } else {
                 self.entry(&entry.node, Manner { in_full, ..manner }, || assignment(name, width));
+                if style == Style::NestedMap && !matches!(entry.node.body, Body::Secret { .. }) {
+                    self.add(&[","]);
+                }
             }
         }
         self.hidden(hidden, if is_map { "element" } else { "attribute" }, manner);

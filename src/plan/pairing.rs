@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::print::{self, Edit};
 use crate::value::{Value, combine, hash_of};
@@ -41,28 +41,32 @@ fn marked_hash(value: Value) -> u64 {
     hash_of((value.data_hash(), marks(value)))
 }
 
-/// Whether the two hold the same elements, in whatever order.
-pub fn is_permutation(old: &[u64], new: &[u64]) -> bool {
-    combine(old.iter().copied()) == combine(new.iter().copied())
+/// Whether each old element is still somewhere among the new ones.
+pub fn all_remain(old: &[u64], new: &[u64]) -> bool {
+    let new: HashSet<_> = new.iter().collect();
+    old.iter().all(|item| new.contains(item))
 }
 
 /// A sequence: common elements pair up, and between them so does each old and new one that `alike` accepts.
-pub fn by_sequence(old: &[u64], new: &[u64], alike: impl Fn(usize, usize) -> bool) -> Vec<Pair> {
+/// If `eager`, an element that is alike is preferred even to an equal one further on.
+pub fn by_sequence(old: &[u64], new: &[u64], eager: bool, alike: impl Fn(usize, usize) -> bool) -> Vec<Pair> {
     let (mut pairs, mut from, mut to) = (Vec::new(), 0, 0);
     for anchor in common(old, new).into_iter().map(Some).chain([None]) {
-        let is_other = |side: &[u64], at: usize| side.get(at).is_some_and(|item| Some(*item) != anchor);
-        while is_other(old, from) {
-            let paired = is_other(new, to) && alike(from, to);
-            pairs.push((Some(from), paired.then_some(to)));
-            (from, to) = (from + 1, to + usize::from(paired));
-        }
-        while is_other(new, to) {
-            pairs.push((None, Some(to)));
-            to += 1;
-        }
-        if anchor.is_some() {
-            pairs.push((Some(from), Some(to)));
-            (from, to) = (from + 1, to + 1);
+        loop {
+            let (a, b) = ((from < old.len()).then_some(from), (to < new.len()).then_some(to));
+            let (gone, fresh) =
+                (a.is_some_and(|a| Some(old[a]) != anchor), b.is_some_and(|b| Some(new[b]) != anchor));
+            let paired = a.zip(b).is_some_and(|(a, b)| fresh && (gone || eager) && alike(a, b));
+            let pair = match (gone, fresh) {
+                (true, _) if !paired => (a, None),
+                (_, true) if !paired => (None, b),
+                _ => (a, b),
+            };
+            pairs.extend((pair != (None, None)).then_some(pair));
+            (from, to) = (from + usize::from(pair.0.is_some()), to + usize::from(pair.1.is_some()));
+            if !gone && !fresh {
+                break;
+            }
         }
     }
     pairs

@@ -40,7 +40,7 @@ pub fn name(key: &str) -> Cow<'_, str> {
 pub fn scalar(value: Value) -> String {
     match value.data {
         Data::String(text) => string(text),
-        Data::Number(number) => number.positional(),
+        Data::Number(number) => number.text().into_owned(),
         Data::Bool(flag) => flag.to_string(),
         _ => "null".to_owned(),
     }

@@ -10,8 +10,8 @@ use super::{Tool, quote};
 use crate::document::{Document, mask, pattern, text};
 use crate::error::Result;
 use crate::limits;
-use crate::path::{Cursor, Matcher, Pattern, Step};
-use crate::value::{Arena, Value, pair_members};
+use crate::path::{Matcher, Pattern};
+use crate::value::{Value, pair_members};
 
 pub struct Report<'a> {
     pub tool: Tool,
@@ -118,9 +118,7 @@ impl<'a> Builder<'_, 'a> {
         let shape = self.plan.types.of_resource(resource);
         let [before, mut after] = mask::sides(arena, change, shape);
         let marks_only = verb == Verb::Update && before.same_data(after);
-        if let Some((relevant, _)) = drift {
-            after = restrict(arena, relevant, &relevant.root(), before, after, true);
-        } else if verb == Verb::Forget {
+        if verb == Verb::Forget {
             after = before;
         }
         let guide = match (shape, text(resource, "provider_name")) {
@@ -131,8 +129,11 @@ impl<'a> Builder<'_, 'a> {
         let paths: Vec<_> = change.at("replace_paths").items().iter().map(|path| pattern(*path)).collect();
         let replace_paths = &Matcher::new(paths.iter().map(|path| (path, 0)));
         let (old, new) = (Side::implicit(before), Side::implicit(after));
-        let site = Site { old, new, guide, at: replace_paths.root(), legacy: true, depth: 0 };
-        let node = Comparer { arena, tool, replace_paths }.block(&site);
+        let relevant = drift.map_or(replace_paths, |drift| drift.0);
+        let partly = drift.map(|_| relevant.root()).filter(|at| relevant.matches(at).next().is_none());
+        let site =
+            Site { at: replace_paths.root(), relevant: partly, legacy: true, ..Site::new(old, new, guide) };
+        let node = Comparer { arena, tool, replace_paths, relevant }.block(&site);
         if drift.is_some_and(|(_, always)| !always && node.action == Action::Keep) {
             return None;
         }
@@ -152,13 +153,11 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn outputs(&mut self, outputs: Value<'a>) -> Vec<Line> {
-        let (arena, replace_paths) = (self.plan.arena, &Matcher::new([]));
-        let comparer = Comparer { arena, tool: self.tool, replace_paths };
+        let (arena, none) = (self.plan.arena, &Matcher::new([]));
+        let comparer = Comparer { arena, tool: self.tool, replace_paths: none, relevant: none };
         let compare = |(name, _, change): (&'a str, _, Option<Value<'a>>)| {
             let [old, new] = mask::sides(arena, change?, None).map(Side::implicit);
-            let site =
-                Site { old, new, guide: Guide::Dynamic, at: Cursor::default(), legacy: false, depth: 0 };
-            let mut node = comparer.value(&site);
+            let mut node = comparer.value(&Site::new(old, new, Guide::Dynamic));
             if let Body::Secret { remarked, .. } = &mut node.body {
                 *remarked = None;
             }
@@ -171,35 +170,5 @@ impl<'a> Builder<'_, 'a> {
             self.lines.entry(node, Manner { column: 4, ..Manner::default() }, || assignment(name, width));
         }
         std::mem::take(&mut self.lines.all)
-    }
-}
-
-/// `after` where a relevant path leads, and `before` everywhere else.
-fn restrict<'a>(
-    arena: &'a Arena,
-    paths: &Matcher,
-    at: &Cursor,
-    before: Value<'a>,
-    after: Value<'a>,
-    root: bool,
-) -> Value<'a> {
-    let inner = |step, old, new| restrict(arena, paths, &paths.step(at, step), old, new, false);
-    if at.is_dead() {
-        before
-    } else if paths.matches(at).next().is_some() || before.is_secret() || after.is_secret() {
-        after
-    } else if before.is_object() && (after.is_object() || root || after.is_null()) {
-        let members =
-            pair_members(before.members(), after.members()).into_iter().filter_map(|(key, old, new)| {
-                let value = inner(Step::Key(key), old.unwrap_or(Value::NULL), new.unwrap_or(Value::NULL));
-                (!value.is_null() || (old.is_some_and(Value::is_null) && new.is_some()))
-                    .then_some((key, value))
-            });
-        Value::object(arena, members)
-    } else if before.is_list() && before.items().len() == after.items().len() {
-        let pairs = before.items().iter().zip(after.items()).enumerate();
-        Value::list(arena, pairs.map(|(index, (old, new))| inner(Step::Index(index), *old, *new)))
-    } else {
-        after
     }
 }

@@ -33,9 +33,7 @@ pub enum Body<'a> {
         block: bool,
         remarked: Option<Remarked>,
     },
-    WriteOnly {
-        secret: bool,
-    },
+    WriteOnly,
     Collection(Style, Vec<Entry<'a>>),
     Block {
         attributes: Vec<Entry<'a>>,
@@ -77,9 +75,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl Action {
-    /// What happens to a container, given what happens to one more thing in it.
-    pub fn and(self, inner: Self) -> Self {
-        if inner == Self::Keep || inner == self { self } else { Self::Update }
-    }
+/// What happens to a container: what happens to it anyway, if all that changes in it agrees, else an update.
+pub fn overall(outer: Action, entries: &[Entry]) -> Action {
+    let agrees = |entry: &Entry| entry.node.action == Action::Keep || entry.node.action == outer;
+    if entries.iter().all(agrees) { outer } else { Action::Update }
 }
