@@ -17,10 +17,18 @@ function exceeded(what: string): PropmarkError {
   return new PropmarkError("LIMIT_EXCEEDED", `the input is past a limit: ${what}`);
 }
 
+const { MAX_BYTES, MAX_DEPTH, MAX_VALUES } = native;
+const TOO_LONG = `more than ${MAX_BYTES >> 20} MiB`;
+
+export function checkCount(values: number): void {
+  if (values > MAX_VALUES) throw exceeded(`more than ${MAX_VALUES} values`);
+}
+
 /** Makes a value fit for `JSON.stringify`, copying only what has to change. The core reports what is invalid. */
 export class Encoder {
   #ancestors: object[] = [];
   #count = 0;
+  #characters = 0;
 
   constructor(private readonly reveal: boolean) {}
 
@@ -29,14 +37,16 @@ export class Encoder {
       return JSON.stringify(this.prepare(value) ?? null);
     } catch (error) {
       const tooLong = isObject(error) && error.message === "Invalid string length";
-      throw tooLong ? exceeded("more text than a string can hold") : error;
+      throw tooLong ? exceeded(TOO_LONG) : error;
     }
   }
 
   prepare(value: unknown): unknown {
-    if (++this.#count > native.MAX_VALUES) throw exceeded(`more than ${native.MAX_VALUES} values`);
+    checkCount(++this.#count);
     switch (typeof value) {
       case "string":
+        // One string can stand in a value many times, and `JSON.stringify` would write it out each time.
+        if ((this.#characters += value.length) > MAX_BYTES) throw exceeded(TOO_LONG);
         return this.string(value);
       case "boolean":
       case "undefined":
@@ -48,8 +58,8 @@ export class Encoder {
         if (value === null) return value;
         const ancestors = this.#ancestors;
         if (ancestors.includes(value)) return invalid("a cycle");
-        if (ancestors.push(value) > native.MAX_DEPTH * 2) {
-          throw exceeded(`more than ${native.MAX_DEPTH} levels of nesting`);
+        if (ancestors.push(value) > MAX_DEPTH * 2) {
+          throw exceeded(`more than ${MAX_DEPTH} levels of nesting`);
         }
         const prepared = this.object(value as Fields);
         ancestors.pop();
@@ -104,6 +114,7 @@ export class Encoder {
   #members(object: Fields): Fields {
     let copy: Fields | undefined;
     for (const key of Object.keys(object)) {
+      if ((this.#characters += key.length) > MAX_BYTES) throw exceeded(TOO_LONG);
       const member = object[key];
       const prepared = this.#child(object, key, member);
       if (prepared !== member) put((copy ??= { ...object }), key, prepared);

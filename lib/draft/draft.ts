@@ -3,6 +3,7 @@ import { isObject, isSdkSecret, isSentinel, peel, put, secretEnvelope, standInOf
 import type { Fields, StandIn, Step } from "../envelope";
 import { redact } from "../marks";
 import { Secret } from "../value";
+import { checkCount } from "../wire";
 import { listMethods } from "./list";
 import type { Reading, Scope } from "./scope";
 
@@ -41,7 +42,7 @@ export class Slot implements StandIn {
   }
 }
 
-/** What the policy gets when it reads a slot. Containers come from `views`, so they keep their identity. */
+/** What the policy gets when it reads a slot. A container is made once, so it keeps its identity. */
 export function view(
   scope: Scope,
   draft: Draft | undefined,
@@ -56,12 +57,11 @@ export function view(
     scope.readSecret(draft, step, how);
   }
   if (!isObject(data)) return data;
-  let made = draft?.views?.get(step);
-  if (!made) {
-    const slot = new Slot(scope, draft, step, wire);
-    made = opaque ? scope.showOpaque(data, slot) : new Draft(slot, data, marked).proxy;
-    if (draft) (draft.views ??= new Map()).set(step, made);
-  }
+  const known = draft?.viewAt(step);
+  if (known) return known;
+  const slot = new Slot(scope, draft, step, wire);
+  const made = opaque ? scope.showOpaque(data, slot) : new Draft(slot, data, marked).proxy;
+  draft?.keepView(step, made);
   return made;
 }
 
@@ -84,8 +84,11 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   readonly secret: boolean;
   /** It or something below it was written to. */
   dirty = false;
-  views: Map<Step, object> | undefined;
 
+  // Most drafts have one child read, and a map for each would double what a stack policy allocates.
+  #firstStep: Step | undefined;
+  #firstView: object | undefined;
+  #views: Map<Step, object> | undefined;
   #base: Fields;
   #marked: boolean;
   #cells: Record<Step, Cell | undefined> | undefined;
@@ -108,6 +111,15 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     this.proxy = new Proxy(target, this);
   }
 
+  viewAt(step: Step): object | undefined {
+    return step === this.#firstStep ? this.#firstView : this.#views?.get(step);
+  }
+
+  keepView(step: Step, made: object): void {
+    if (this.#firstView) (this.#views ??= new Map()).set(step, made);
+    else [this.#firstStep, this.#firstView] = [step, made];
+  }
+
   /** The cells, to write to. For a list, they are an array. */
   edit(): Record<Step, Cell | undefined> {
     this.#touch();
@@ -125,6 +137,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     const cells = this.#cells;
     if (this.isList) {
       const list = (cells ?? [...(this.#base as unknown as unknown[]).keys()]) as unknown as Cell[];
+      checkCount(list.length);
       return list.map(convert) as unknown as Record<Step, T>;
     }
     const object = Object.create(null) as Record<Step, T>;
@@ -134,7 +147,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   /** The draft that was made for a child of the original, if it has been written to. */
   editedChild(step: Step): Draft | undefined {
-    const child = this.views?.get(step);
+    const child = this.viewAt(step);
     const draft = child && standInOf(child);
     return draft instanceof Draft && draft.dirty ? draft : undefined;
   }
