@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
-import { UnknownValueError } from "@pulumi/policy";
 import type { PolicyPackConfig } from "@pulumi/policy";
 import { asset } from "@pulumi/pulumi";
 import { check } from "./errors";
 import type { PolicyPackArgs } from "./policy/definition";
+import type { Sdk } from "./policy/sdk";
 import { serve } from "./policy/server";
 import { makeTestPack } from "./policy/testing";
 import type { TestPack, TestPackArgs } from "./policy/testing";
@@ -15,7 +15,9 @@ export type { RemediationResult, TestPack, TestPackArgs, TestResource } from "./
 export type { Undecided, ValidationResult, Violation } from "./policy/testing";
 export { Secret } from "./value";
 
-const { version } = require("@pulumi/policy/version") as { version: string };
+// The SDK's declarations have neither of these.
+const { UnknownValueError } = require("@pulumi/policy") as Sdk;
+const { version } = require("@pulumi/policy/version") as Sdk;
 const sdk = { version, UnknownValueError, asset };
 
 /** The SDK's `PolicyPack`, served by propmark. Its version is that of `package.json` in the working directory. */

@@ -10,7 +10,7 @@ async function main() {
   const output = { noBanner: true, exportReferencedTypes: false };
   const bundles = generateDtsBundle(
     entries.map((entry) => ({ filePath: `lib/${entry}.ts`, output })),
-    { preferredConfigPath: "tsconfig.json" },
+    { preferredConfigPath: "scripts/tsconfig.declarations.json" },
   );
   for (const [index, entry] of entries.entries()) {
     const file = `${entry}.d.ts`;

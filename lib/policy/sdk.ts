@@ -1,4 +1,3 @@
-import type { UnknownValueError } from "@pulumi/policy";
 import type * as assets from "@pulumi/pulumi/asset";
 import { standFor } from "../draft/scope";
 import type { Dialect } from "../draft/scope";
@@ -8,7 +7,7 @@ import type { Fields } from "../envelope";
 /** What is needed of the copy of Pulumi's SDKs that a pack was written against. */
 export interface Sdk {
   version: string;
-  UnknownValueError: typeof UnknownValueError;
+  UnknownValueError: new (sentinel: string, path: string[]) => Error;
   asset: typeof assets;
 }
 

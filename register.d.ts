@@ -1,0 +1,3 @@
+// Generated from lib/register.ts by `npm run build:types`.
+
+export {};
