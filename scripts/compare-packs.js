@@ -85,9 +85,12 @@ async function main() {
   const agree = async (method, Response, request) => {
     const answer = async (pack) => Response.deserializeBinary(await pack.call(method, request)).toObject();
     const [stock, ours] = await Promise.all(packs.map(answer));
-    // A message differs where it quoted a secret.
     ours.diagnosticsList?.forEach((diagnostic, n) => {
-      if (diagnostic.message.includes("[secret]")) diagnostic.message = stock.diagnosticsList[n]?.message;
+      // A message may differ only where it quoted a secret, or where its path went on inside one.
+      const theirs = stock.diagnosticsList[n]?.message ?? "";
+      const escaped = diagnostic.message.replace(/[^\w\s']/g, "\\$&");
+      const loose = escaped.replaceAll("\\[secret\\]", ".+").replace(" can't be known", "(\\.\\S+)?$&");
+      if (new RegExp(`^${loose}$`).test(theirs)) diagnostic.message = theirs;
       counts[diagnostic.message.startsWith("can't run") ? "undecided" : "violations"]++;
     });
     assert.deepStrictEqual(ours, stock);
