@@ -16,6 +16,7 @@ pub const ENVELOPE: usize = 16 << 20;
 pub const WORK: usize = 20_000_000;
 pub const WORK_PER_VALUE: usize = 200;
 
+#[cold]
 pub fn exceeded(what: impl std::fmt::Display) -> Error {
     Error::new(Code::LimitExceeded, format!("the input is past a limit: {what}"))
 }
@@ -28,6 +29,7 @@ pub fn check_depth(depth: usize) -> Result<()> {
     if depth >= DEPTH { Err(exceeded(format_args!("more than {DEPTH} levels of nesting"))) } else { Ok(()) }
 }
 
+#[inline]
 pub fn check_values(count: usize) -> Result<()> {
     if count > VALUES { Err(exceeded(format_args!("more than {VALUES} values"))) } else { Ok(()) }
 }

@@ -73,8 +73,20 @@ fn varint(bytes: &mut &[u8]) -> Result<u64> {
 }
 
 /// Takes one field: its tag, and its payload without any length prefix.
-#[inline]
+#[inline(always)]
 fn field<'a>(bytes: &mut &'a [u8]) -> Result<(u64, &'a [u8])> {
+    // Most fields are short strings and messages, whose tag and length take a byte each.
+    if let [tag @ 8..0x80, length @ ..0x80, rest @ ..] = *bytes
+        && tag & 7 == 2
+        && let Some((payload, after)) = rest.split_at_checked(usize::from(*length))
+    {
+        *bytes = after;
+        return Ok((u64::from(*tag), payload));
+    }
+    any_field(bytes)
+}
+
+fn any_field<'a>(bytes: &mut &'a [u8]) -> Result<(u64, &'a [u8])> {
     let tag = varint(bytes)?;
     let length = match tag & 7 {
         _ if tag < 8 => return Err(malformed("a field has the number 0")),

@@ -123,7 +123,12 @@ impl<'a> Lifter<'a> {
 
     fn children(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
         tree.try_map(self.arena, |step, child| {
-            self.value(child, depth + 1).map_err(|error| error.under(step))
+            // Most children are plain leaves, which are not worth a call.
+            match child.data {
+                Data::String(text) if text.len() != UNKNOWN.len() => Ok(child),
+                Data::Null | Data::Bool(_) | Data::Number(_) => Ok(child),
+                _ => self.value(child, depth + 1).map_err(|error| error.under(step)),
+            }
         })
     }
 

@@ -18,10 +18,12 @@ pub fn combine(hashes: impl IntoIterator<Item = u64>) -> u64 {
 
 impl Value<'_> {
     /// Whether the two are the very same node with the very same marks. Takes constant time.
+    #[inline]
     pub fn is(self, other: Value) -> bool {
         ptr::addr_eq(self.marks, other.marks) && self.shares_data(other)
     }
 
+    #[inline]
     fn shares_data(self, other: Value) -> bool {
         fn same<A, B>(a: &[A], b: &[B]) -> bool {
             a.len() == b.len() && (a.is_empty() || ptr::addr_eq(a, b))
