@@ -203,6 +203,7 @@ describe("secrets", () => {
     ["a key in a secret", { s: S({}) }, { s: S({ [PW]: 1 }) }, {}],
     ["JSON text that appears", {}, { v: text({ pw: PW }) }, inside],
     ["JSON text that is broken", {}, { v: `{"pw":"${PW}` }, inside],
+    ["JSON text that was encoded twice", {}, { v: text(text({ pw: PW })) }, inside],
     ["JSON text that becomes a list", { v: text({ pw: PW }) }, { v: "[]" }, inside],
     ["a copy from JSON text", { v: text({ pw: PW }) }, { v: text({ pw: PW }), note: PW }, inside],
     ["an envelope in JSON text", {}, { o: { v: text([S(PW)]) } }, { "o.v": { json: true } }],
@@ -266,6 +267,11 @@ describe("hard inputs", () => {
     const all = { unordered: "set", computed: true, emptyIsAbsent: true, json: true, key: "n" };
     const [olds, news] = [1, 2].map((leaf) => nest(60, (a) => [{ n: 1, a }, 0], leaf));
     expect(diff(olds, news, { "**": { ...all, compare: ["oneOrMany", "lastSegment"] } }).changed).toBe(true);
+  });
+
+  test("paths that would fill memory are refused", () => {
+    const [olds, news] = [0, 1].map((leaf) => ({ ["k".repeat(100_000)]: many(() => leaf) }));
+    expect(() => diff(olds, news)).toThrow(expect.objectContaining({ code: "LIMIT_EXCEEDED" }));
   });
 
   // A quadratic search would run out of steps on each of these.

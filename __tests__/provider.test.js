@@ -205,6 +205,8 @@ describe("main", () => {
   test("errors and failures hold no secret", async () => {
     const deleted = send("delete", new pb.DeleteRequest(), { Urn: urn, Properties: { key: PW } });
     await expect(deleted).rejects.toThrow("cannot delete with [secret]");
+    const changed = send("check", new pb.CheckRequest(), { Urn: urn, Olds: { fixed: S(PW) }, News: {} });
+    await expect(changed).rejects.toThrow("cannot change [secret]");
     const News = { key: PW, weak: true };
     const checked = await send("check", new pb.CheckRequest(), { Urn: urn, Olds: {}, News });
     expect(checked.toObject().failuresList).toEqual([{ property: "key", reason: "[secret] is weak" }]);

@@ -40,27 +40,32 @@ function stockDiff(bytes) {
 
 async function fromBytes() {
   const rows = [];
-  for (const [size, bytes] of Object.entries(SIZES)) {
-    const [olds, news] = versions(bytes).map((value) => Struct.fromJavaScript(value));
-    const message = new pb.DiffRequest().setUrn(`urn:pulumi:s::p::${TYPE}::a`).setNews(news);
-    const request = Buffer.from(message.setOldInputs(olds).setOlds(olds).serializeBinary());
-    const ours = (rules) => {
-      const provider = new native.NativeProvider("{}", JSON.stringify({ [TYPE]: rules }), false);
-      return () => provider.diff(request, [], false).response;
-    };
-    const contenders = { peer: () => stockDiff(request), plain: ours({}), ruled: ours(RULES) };
-    for (const work of Object.values(contenders)) {
-      assert.equal(pb.DiffResponse.deserializeBinary(work()).getDetaileddiffMap().getLength(), 2);
+  for (const edits of [2, 0]) {
+    for (const [size, bytes] of Object.entries(SIZES)) {
+      const [olds, edited] = versions(bytes).map((value) => Struct.fromJavaScript(value));
+      const message = new pb.DiffRequest()
+        .setUrn(`urn:pulumi:s::p::${TYPE}::a`)
+        .setNews(edits ? edited : olds);
+      const request = Buffer.from(message.setOldInputs(olds).setOlds(olds).serializeBinary());
+      const ours = (rules) => {
+        const provider = new native.NativeProvider("{}", JSON.stringify({ [TYPE]: rules }), false);
+        return () => provider.diff(request, [], false).response;
+      };
+      const contenders = { peer: () => stockDiff(request), plain: ours({}), ruled: ours(RULES) };
+      for (const work of Object.values(contenders)) {
+        assert.equal(pb.DiffResponse.deserializeBinary(work()).getDetaileddiffMap().getLength(), edits);
+      }
+      const { peer, plain, ruled } = await race(contenders, { rounds: bytes > 100_000 ? 3 : 7 });
+      rows.push({
+        Size: size,
+        Edits: edits,
+        "google-protobuf + fast-json-patch, ms": peer,
+        "propmark, ms": plain,
+        "Times faster": peer / plain,
+        "With rules": peer / ruled,
+        Target: target("50×", peer / plain >= 50),
+      });
     }
-    const { peer, plain, ruled } = await race(contenders);
-    rows.push({
-      Size: size,
-      "google-protobuf + fast-json-patch, ms": peer,
-      "propmark, ms": plain,
-      "Times faster": peer / plain,
-      "With rules": peer / ruled,
-      Target: target("50×", peer / plain >= 50),
-    });
   }
   table("Diff, from request bytes to response bytes", rows);
 }

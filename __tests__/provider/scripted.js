@@ -33,7 +33,8 @@ class Scripted {
     this.#config = config;
   }
 
-  async check(_urn, _olds, news) {
+  async check(_urn, olds, news) {
+    if (olds.fixed) throw new Error(`cannot change ${olds.fixed.value}`);
     return { failures: news.weak ? [{ property: "key", reason: `${news.key} is weak` }] : [] };
   }
 

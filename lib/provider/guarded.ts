@@ -12,6 +12,8 @@ class Call {
   readonly #core: Core;
   readonly #subject: string;
   readonly #given: string;
+  /** More properties whose secrets no message may hold, but which mark nothing. */
+  seen: unknown;
 
   /** `given`, the newest first, is encoded at once: the provider may change it. */
   constructor(core: Core, subject: string, given: unknown[]) {
@@ -27,7 +29,9 @@ class Call {
 
   /** `made`: properties that the provider came up with, which may hold secrets of their own. */
   scrub(texts: unknown[], made: unknown): Promise<string[]> {
-    return this.#core.use((it) => it.scrub(this.#subject, this.#given, encode(made), texts.map(String)));
+    return this.#core.use((it) =>
+      it.scrub(this.#subject, this.#given, encode([made, this.seen]), texts.map(String)),
+    );
   }
 
   async failures(failures: sdk.CheckFailure[] | undefined, made: unknown): Promise<sdk.CheckFailure[]> {
@@ -74,6 +78,8 @@ export function guarded(provider: Provider, core: Core): Provider {
   const always: Provider = {
     check: (urn, olds, news) =>
       attempt(core, urn, [news], async (call) => {
+        // Else an input could never stop being secret: it would be a copy of its old self.
+        call.seen = olds;
         const result = await provider.check?.(urn, olds, news);
         const inputs = await call.mark(result?.inputs ?? news);
         return { inputs, failures: await call.failures(result?.failures, inputs) };

@@ -7,7 +7,7 @@ use super::place::Place;
 use super::rules::Flags;
 use super::scalar;
 use crate::path::Step;
-use crate::value::{Data, Opaque, Value, combine, field, hash_of};
+use crate::value::{Data, Opaque, Value, field, hash_of};
 
 const ABSENT: u64 = 0;
 const LIST: u64 = 1;
@@ -23,16 +23,6 @@ pub(super) enum Grain {
 
 /// A fact about a value. An old value can equal a new one only if it has one from each of the new one's.
 pub(super) type Clues = SmallVec<[u64; 2]>;
-
-/// Hashes data and marks, whatever the rules.
-pub(super) fn exact(value: Value) -> u64 {
-    let data = match value.data {
-        Data::List(items) => items.iter().fold(LIST, |hash, item| hash_of((hash, exact(*item)))),
-        Data::Object(members) => combine(members.iter().map(|(key, value)| hash_of((key, exact(*value))))),
-        _ => value.data_hash(),
-    };
-    data ^ u64::from(value.is_secret())
-}
 
 impl<'a> Differ<'a> {
     /// None for a value that equals nothing, because an unknown in it counts.

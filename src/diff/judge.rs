@@ -223,11 +223,6 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// Whether the two have the same data and marks and are known: then no rule has anything to say.
-    pub fn identical(&self, old: Value, new: Value) -> bool {
-        !self.texts.hold_unknown() && identical(old, new)
-    }
-
     /// Whether a path with one of the flags is, or for an unknown may be, filled in the value.
     pub fn holds(&self, value: Value<'a>, side: Side, flags: Flags, at: &Place) -> bool {
         if !at.reaches(flags) || !self.visit(value, at) {
@@ -251,7 +246,7 @@ pub(super) fn content_hash<'a>(fields: &[Member<'a>]) -> Option<&'a str> {
 }
 
 /// A reference spells an unknown id as an empty one.
-fn is_pending(kind: Opaque, fields: &[Member]) -> bool {
+pub(super) fn is_pending(kind: Opaque, fields: &[Member]) -> bool {
     kind == Opaque::Reference && field(fields, "id").and_then(Value::as_str) == Some("")
 }
 
@@ -267,25 +262,6 @@ fn all_members<'a>(
         test(key, old.unwrap_or(Value::NULL), new)
     }) && (shared == olds.len()
         || olds.iter().all(|&(key, old)| in_news.get(key).is_some() || test(key, old, Value::NULL)))
-}
-
-fn identical(old: Value, new: Value) -> bool {
-    let same_members = |olds: &[Member], news: &[Member]| {
-        let mut olds_by_key = Lookup::new(olds);
-        olds.len() == news.len()
-            && news.iter().all(|&(key, new)| olds_by_key.get(key).is_some_and(|old| identical(old, new)))
-    };
-    old.is_secret() == new.is_secret()
-        && match (old.data, new.data) {
-            (Data::String(a), Data::String(b)) => a == b,
-            (Data::Object(a), Data::Object(b)) => same_members(a, b),
-            (Data::List(a), Data::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| identical(*a, *b))
-            }
-            (Data::Opaque(_, a), Data::Opaque(kind, b)) => !is_pending(kind, b) && same_members(a, b),
-            (Data::Unknown(_), _) => false,
-            _ => old.same_data(new),
-        }
 }
 
 fn weight(value: Value) -> usize {

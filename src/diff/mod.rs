@@ -8,6 +8,7 @@ mod carry;
 mod conflicts;
 mod duration;
 mod hash;
+mod identical;
 mod judge;
 mod pairing;
 mod place;

@@ -5,16 +5,14 @@ use foldhash::{HashMap, HashSet};
 use super::judge::{Side, Verdict};
 use super::pairing::{Fate, OLD_MAY_STAY, alone};
 use super::place::Place;
-use super::rules::{Flags, Rules};
-use super::{Change, Diff, Differ, Kind, Location, Suppressed, scalar};
+use super::rules::{Flags, Rule, Rules};
+use super::{Change, Diff, Differ, Kind, Location, Suppressed, identical, scalar};
 use crate::copies::Copies;
 use crate::error::Result;
+use crate::limits;
 use crate::marks::is_hidden;
 use crate::path::{self, Step};
 use crate::value::{Arena, Value, pair_members};
-
-/// Skipping identical parts reads a changed part once for each level above it, so it stops at this depth.
-const SKIPPING_DEPTH: usize = 16;
 
 pub fn diff<'a>(arena: &'a Arena, rules: &Rules, olds: Value<'a>, news: Value<'a>) -> Result<Diff<'a>> {
     let (differ, root) = (Differ::new(arena, [olds, news]), Place::root(rules));
@@ -23,10 +21,18 @@ pub fn diff<'a>(arena: &'a Arena, rules: &Rules, olds: Value<'a>, news: Value<'a
         differ: &differ,
         steps: Vec::new(),
         hidden: false,
+        path_bytes: 0,
+        differing: HashSet::default(),
         patterns: HashMap::default(),
         out: Diff::default(),
     };
     report.compare(inputs[0], inputs[1], Slot::Element, &root);
+    if report.path_bytes > limits::BYTES {
+        return Err(limits::exceeded(format_args!(
+            "the differences have over {} MiB of paths",
+            limits::BYTES >> 20
+        )));
+    }
     let mut out = differ.finish(report.out)?;
     if out.changed() || !out.remarked.is_empty() || !out.suppressed.is_empty() {
         let mut copies = Copies::new(arena);
@@ -51,6 +57,10 @@ struct Report<'d, 'a> {
     /// The path so far, which does not grow inside a secret.
     steps: Vec<Step<'a>>,
     hidden: bool,
+    /// Each entry repeats its path, so a small input could ask for gigabytes of them.
+    path_bytes: usize,
+    /// Containers in which a difference was seen from above. Else each level would search for it again.
+    differing: HashSet<*const ()>,
     patterns: HashMap<usize, &'a str>,
     out: Diff<'a>,
 }
@@ -63,12 +73,19 @@ impl<'a> Report<'_, 'a> {
         self.steps.truncate(length);
     }
 
-    fn here(&self) -> Location<'a> {
+    fn here(&mut self) -> Location<'a> {
+        if self.path_bytes > limits::BYTES {
+            return Location::default();
+        }
+        let text = |step: &Step| if let Step::Key(key) = step { key.len() } else { 0 };
+        self.path_bytes += self.steps.iter().map(|step| size_of::<Step>() + text(step)).sum::<usize>();
         Location { steps: self.steps.clone(), ..Location::default() }
     }
 
     fn compare(&mut self, old: Value<'a>, new: Value<'a>, slot: Slot, at: &Place) {
-        if at.depth < SKIPPING_DEPTH && self.differ.identical(old, new) {
+        let known_to_differ = identical::address(&new).is_some_and(|address| self.differing.remove(&address));
+        let mut note = |address| _ = self.differing.insert(address);
+        if !known_to_differ && self.differ.identical(&old, &new, &mut note) {
             return;
         }
         let data = [old, new].map(|value| self.differ.open(value, at));
@@ -88,7 +105,8 @@ impl<'a> Report<'_, 'a> {
             let [before, after] = [old, new].map(|value| filled(value, slot).map(Value::marked));
             self.change(before, after, replace);
         } else if secret[0] != secret[1] && !at.has(Flags::IGNORE) && !data.iter().any(|it| it.is_null()) {
-            self.out.remarked.push(self.here());
+            let at = self.here();
+            self.out.remarked.push(at);
         }
     }
 
@@ -133,6 +151,9 @@ impl<'a> Report<'_, 'a> {
             self.suppress(Flags::UNORDERED | Flags::KEY, at);
         }
         for (index, (&new, &fate)) in news.iter().zip(&pairing.news).enumerate() {
+            if pairing.identical[index] {
+                continue;
+            }
             let at = at.element(index);
             self.under(Step::Index(index), |this| match fate {
                 Fate::Paired(old) => this.compare(olds[old], new, Slot::Element, &at),
@@ -163,14 +184,15 @@ impl<'a> Report<'_, 'a> {
             (_, None) => Kind::Delete,
             _ => Kind::Update,
         };
-        self.out.changes.push(Change { kind, at: self.here(), replace, secret: false, before, after });
+        let at = self.here();
+        self.out.changes.push(Change { kind, at, replace, secret: false, before, after });
     }
 
     fn suppress(&mut self, flags: Flags, at: &Place) {
         self.suppress_by(at.rule(flags), flags.contains(Flags::IGNORE));
     }
 
-    fn suppress_by(&mut self, rule: Option<(usize, &super::rules::Rule)>, ignored: bool) {
+    fn suppress_by(&mut self, rule: Option<(usize, &Rule)>, ignored: bool) {
         let Some((id, rule)) = rule else { return };
         let rule = *self.patterns.entry(id).or_insert_with(|| self.differ.arena.alloc_str(&rule.text));
         let again =
@@ -178,7 +200,8 @@ impl<'a> Report<'_, 'a> {
                 (last.rule, last.ignored) == (rule, ignored) && last.at.steps == self.steps
             });
         if !again {
-            self.out.suppressed.push(Suppressed { at: self.here(), rule, ignored });
+            let at = self.here();
+            self.out.suppressed.push(Suppressed { at, rule, ignored });
         }
     }
 }

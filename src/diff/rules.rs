@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 
 use super::conflicts;
+use super::place::Place;
 use crate::codec::host;
 use crate::error::{Code, Error, Result, suggestion};
 use crate::limits;
@@ -123,6 +124,10 @@ impl Rules {
     /// These rules for an old side that a service reported, which adds members and withholds secrets.
     pub fn for_outputs(&self) -> Self {
         self.with([Rule::new(Pattern(vec![Segment::Deep]), Flags::COMPUTED | Flags::WRITE_ONLY)])
+    }
+
+    pub fn can_replace(&self) -> bool {
+        Place::root(self).reaches(Flags::REPLACE)
     }
 
     fn with(&self, more: impl IntoIterator<Item = Rule>) -> Self {

@@ -83,7 +83,10 @@ impl<'a> Differ<'a> {
             return value.marked_if(doubtful);
         };
         self.texts.unknown.set(self.texts.unknown.get() || data.any(&Value::is_unknown));
-        let data = self.prepare_inside(data, hidden, at);
+        // Text that was encoded twice hides its paths from the rules, as broken text does.
+        let twice =
+            data.as_str().is_some_and(|inner| inner.contains(['{', '['])) && at.foresees(Flags::SECRET);
+        let data = self.prepare_inside(data.marked_if(twice), hidden, at);
         let holds_secret = data.any(&|inner| self.texts.is_secret(inner));
         if holds_secret || hidden {
             self.texts.secret.borrow_mut().push(data.marked_if(hidden));

@@ -73,10 +73,12 @@ impl Provider {
         }
         if inputs.is_some() {
             // Indices in old inputs and old outputs need not agree, so one property is told from one of them.
+            let news = news.retain(arena, |key| {
+                !changed.contains(key) || (rules.inputs.can_replace() && !replaced.contains(key))
+            });
             let (outputs, news) = (shared(arena, outputs, news), shared(arena, news, outputs));
             for change in diff::diff(arena, &rules.outputs, outputs, news)?.changes {
-                let key = top_key(&change.at);
-                if !changed.contains(key) || (change.replace && !replaced.contains(key)) {
+                if change.replace || !changed.contains(top_key(&change.at)) {
                     answer.add(&change, [outputs, news], false);
                 }
             }

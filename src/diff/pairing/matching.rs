@@ -11,7 +11,8 @@ use smallvec::smallvec;
 
 use super::candidates::{Answer, Candidates};
 use super::{Fate, Pairing, alone};
-use crate::diff::hash::{self, Clues, Grain};
+use crate::diff::hash::{Clues, Grain};
+use crate::diff::identical;
 use crate::diff::judge::{Differ, Side};
 use crate::diff::place::Place;
 use crate::diff::rules::Flags;
@@ -52,28 +53,21 @@ impl<'a, 'r, P: Fn(usize) -> Place<'r>> Elements<'_, 'a, P> {
         if self.differ.spend(1) { answer() } else { Answer::Stop }
     }
 
-    fn by_hash(
+    fn by_fine_hash(
         &self,
         olds: impl Iterator<Item = usize>,
         news: impl Iterator<Item = usize>,
-        hash: impl Fn(Value<'a>, usize) -> Option<u64>,
     ) -> Candidates {
         // Hashing first and filing after lets the processor overlap the table's cache misses.
-        let hashed = |items: &[Value<'a>], index: usize| Some((index, hash(items[index], index)?));
+        let hashed = |items: &[Value<'a>], index: usize| {
+            Some((index, self.differ.hash(items[index], Grain::Fine, &(self.place)(index))?))
+        };
         let olds: Vec<_> = olds.filter_map(|old| hashed(self.olds, old)).collect();
         let news: Vec<_> = news.filter_map(|new| hashed(self.news, new)).collect();
         let mut candidates = Candidates::new(olds.len(), self.news.len());
         olds.into_iter().for_each(|(old, hash)| candidates.file(old, hash));
         news.into_iter().for_each(|(new, hash)| candidates.want(new, &[hash]));
         candidates
-    }
-
-    fn by_fine_hash(
-        &self,
-        olds: impl Iterator<Item = usize>,
-        news: impl Iterator<Item = usize>,
-    ) -> Candidates {
-        self.by_hash(olds, news, |item, index| self.differ.hash(item, Grain::Fine, &(self.place)(index)))
     }
 
     /// Files each old element under all its clues. Each new one looks under its rarest.
@@ -117,7 +111,7 @@ impl<'m, 'a, 'r, P: Fn(usize) -> Place<'r>> Matching<'m, 'a, P> {
             elements: Elements { differ, olds, news, place, unequal: RefCell::default() },
             transitive: !list.reaches(Flags::INTRANSITIVE),
             complete: None,
-            pairing: Pairing { olds: vec![Fate::Alone; olds.len()], news: vec![Fate::Alone; news.len()] },
+            pairing: Pairing::new(olds.len(), news.len()),
         }
     }
 
@@ -128,11 +122,28 @@ impl<'m, 'a, 'r, P: Fn(usize) -> Place<'r>> Matching<'m, 'a, P> {
     /// Among equal elements, those with the same marks and ignored fields belong together.
     pub fn pair_identical(&mut self) {
         let Elements { differ, olds, news, .. } = self.elements;
-        if self.is_open() {
-            // Many elements with an unknown would share a hash, and each be tried against all the others.
-            let known = |item: Value<'a>, _| differ.identical(item, item).then(|| hash::exact(item));
-            let mut candidates = self.elements.by_hash(0..olds.len(), 0..news.len(), known);
-            self.take_first(&mut candidates, |_, old, new| differ.identical(olds[old], news[new]));
+        if !self.is_open() {
+            return;
+        }
+        // On a long list, sorting beats a hash table, which would miss the cache at every step.
+        let sorted = |items: &[Value]| {
+            let mut hashes: Vec<_> = items.iter().map(identical::hash).zip(0_usize..).collect();
+            hashes.sort_unstable_by_key(|&(hash, index)| u128::from(hash) << 64 | index as u128);
+            hashes.into_iter().peekable()
+        };
+        let mut rest = sorted(olds);
+        for (hash, new) in sorted(news) {
+            while rest.next_if(|old| old.0 < hash).is_some() {}
+            if let Some((_, old)) = rest.next_if(|old| old.0 == hash) {
+                self.pairing.link(old, new);
+            }
+        }
+        for (new, fate) in self.pairing.news.iter_mut().enumerate() {
+            let Fate::Paired(old) = *fate else { continue };
+            self.pairing.identical[new] = differ.identical(&olds[old], &news[new], &mut |_| {});
+            if !self.pairing.identical[new] {
+                (*fate, self.pairing.olds[old]) = (Fate::Alone, Fate::Alone);
+            }
         }
     }
 
@@ -140,28 +151,24 @@ impl<'m, 'a, 'r, P: Fn(usize) -> Place<'r>> Matching<'m, 'a, P> {
         if self.is_open() {
             let mut candidates =
                 self.elements.by_fine_hash(alone(&self.pairing.olds), alone(&self.pairing.news));
-            self.take_first(&mut candidates, Elements::equal);
+            self.take_first(&mut candidates);
         }
         if !self.transitive && self.is_open() {
             let mut candidates = self.elements.by_clues();
-            self.take_first(&mut candidates, Elements::equal);
+            self.take_first(&mut candidates);
             self.augment(&mut candidates);
             self.complete = Some(candidates);
         }
     }
 
-    fn take_first(
-        &mut self,
-        candidates: &mut Candidates,
-        equal: impl Fn(&Elements<'m, 'a, P>, usize, usize) -> bool,
-    ) {
+    fn take_first(&mut self, candidates: &mut Candidates) {
         let Self { elements, pairing, .. } = self;
         for new in 0..pairing.news.len() {
             if pairing.news[new] != Fate::Alone {
                 continue;
             }
             let offer = |old: usize| match pairing.olds[old] {
-                Fate::Alone if equal(elements, old, new) => Answer::Take,
+                Fate::Alone if elements.equal(old, new) => Answer::Take,
                 Fate::Alone => Answer::Pass,
                 _ => Answer::Close,
             };

@@ -24,6 +24,8 @@ pub(super) enum Fate {
 pub(super) struct Pairing {
     pub olds: Vec<Fate>,
     pub news: Vec<Fate>,
+    /// The new elements that are known to be identical to their partners.
+    pub identical: Vec<bool>,
 }
 
 /// The rule by which an old element needs no partner.
@@ -32,10 +34,9 @@ pub(super) const OLD_MAY_STAY: Flags = Flags::IGNORE.union(Flags::COMPUTED_ELEME
 impl<'a> Differ<'a> {
     pub fn pair(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> Pairing {
         if !at.has(Flags::UNORDERED | Flags::KEY) {
-            let fates = |own: usize, other: usize| {
-                (0..own).map(|index| if index < other { Fate::Paired(index) } else { Fate::Alone }).collect()
-            };
-            return Pairing { olds: fates(olds.len(), news.len()), news: fates(news.len(), olds.len()) };
+            let mut pairing = Pairing::new(olds.len(), news.len());
+            (0..olds.len().min(news.len())).for_each(|index| pairing.link(index, index));
+            return pairing;
         }
         let mut pairing = self.pair_equals(olds, news, at);
         if at.has(Flags::SET) {
@@ -111,8 +112,13 @@ impl<'a> Differ<'a> {
 }
 
 impl Pairing {
+    fn new(olds: usize, news: usize) -> Self {
+        Self { olds: vec![Fate::Alone; olds], news: vec![Fate::Alone; news], identical: vec![false; news] }
+    }
+
     fn link(&mut self, old: usize, new: usize) {
         (self.olds[old], self.news[new]) = (Fate::Paired(new), Fate::Paired(old));
+        self.identical[new] = false;
     }
 
     /// Whether order or counts differ.
