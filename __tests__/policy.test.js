@@ -24,6 +24,21 @@ describe("a remediation fails, with its name and the path, if it returns", () =>
     ["a BigInt", { a: 1n }, /a BigInt at a/],
     ["a string", PW, /must be an object, not a string/],
     ["a list", [], /must be an object, not a list/],
+    ["zero", 0, /must be an object, not a number/],
+    [
+      "an instance with only getters",
+      Object.create({
+        get a() {
+          return 1;
+        },
+      }),
+      /behind getters/,
+    ],
+    [
+      "a shallow copy of an asset",
+      { a: { ...new pulumi.asset.StringAsset("x") } },
+      /an asset that was copied/,
+    ],
     ["true", true, /must be an object, not a boolean/],
     ["a Map", new Map([["a", 1]]), /an instance of Map/],
   ])("%s", async (_, result, cause) => {
@@ -37,6 +52,22 @@ describe("a remediation fails, with its name and the path, if it returns", () =>
     const named = remediate({ p: secret(PW) }, ({ props }) => ({ [props.p]: 1 }));
     await expect(named).rejects.toMatchObject({ code: "UNSAFE_OUTPUT" });
   });
+});
+
+test("a weak secret does not forbid an ordinary name", async () => {
+  const { props } = await remediate({ p: secret("password") }, ({ props }) => ({
+    password: props.p,
+    passwordAge: 1,
+  }));
+  expect(toWire(props)).toEqual({ password: S("password"), passwordAge: 1 });
+});
+
+test("a secret that the policy added survives structuredClone, and stays out of its error", async () => {
+  const add = (props) => Object.assign(props, { a: new stock.Secret(PW), b: { c: new stock.Secret(1) } });
+  const { props } = await remediate({}, ({ props }) => structuredClone(add(props)));
+  expect(toWire(props)).toEqual({ a: S(PW), b: { c: S(1) } });
+  const failing = remediate({}, ({ props }) => add(props) && Promise.reject(new Error(`bad ${PW}`)));
+  await expect(failing).rejects.toThrow("bad [secret]");
 });
 
 test("a secret object returned as the properties makes each of them secret", async () => {

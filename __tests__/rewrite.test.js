@@ -34,6 +34,19 @@ test.each([
   ["a frozen draft", { a: { p: S(PW) } }, (d) => ({ b: Object.freeze(d).a }), { b: { p: S(PW) } }],
   ["a copied output", { o: output({ value: { a: 1 }, dependencies: ["u"] }) }, (d) => ({ o: { ...d.o } }), { o: output({ value: { a: 1 }, dependencies: ["u"] }) }],
   ["an asset out of a secret", { a: S({ f: asset({ hash: "h" }), c: 1 }) }, (d) => ({ f: d.a.f }), { f: S(asset({ hash: "h" })) }],
+  ["a secret cell overwritten with its neighbour", [S("old"), "b"], inPlace((d) => { d[0] = "b"; d[1] = "c"; }), [S("b"), "c"]],
+  ["a slot overwritten, then renamed", { a: S("old") }, inPlace((d) => { d.a = "new"; d.b = d.a; delete d.a; }), { b: S("new") }],
+  ["a mark that is added, then overwritten", { a: "x" }, inPlace((d) => { d.a = secret(d.a); d.a = d.a.toUpperCase(); }), { a: S("X") }],
+  ["marks that are added, then cloned", { a: "x", f: true, g: true }, (d) => { d.a = secret(d.a); d.f = secret(d.f); return JSON.parse(JSON.stringify(d)); }, { a: S("x"), f: S(true), g: true }],
+  ["a secret moved onto an equal plain slot", { a: S(PW), b: PW }, inPlace((d) => { d.b = d.a; delete d.a; }), { b: S(PW) }],
+  ["a spread copy with a secret flag that is moved", { a: { on: S(true), off: false } }, (d) => ({ b: { ...d.a } }), { b: { on: S(true), off: false } }],
+  ["the JSON of short members", { c: S({ p: "hunter2" }) }, (d) => ({ j: btoa(JSON.stringify(d.c)) }), { j: S(btoa('{"p":"hunter2"}')) }],
+  ["a member parsed out of secret JSON", { c: S(JSON.stringify({ PW })) }, (d) => ({ u: `x:${JSON.parse(d.c).PW}` }), { u: S(`x:${PW}`) }],
+  ["a secret decoded from base64", { c: S(btoa(PW)) }, (d) => ({ p: atob(d.c) }), { p: S(PW) }],
+  ["a key that is indented", { k: S(`-- A --\n${PW}${PW}\n-- B --`) }, (d) => ({ y: d.k.replaceAll("\n", "\n ") }), { y: S(`-- A --\n ${PW}${PW}\n -- B --`) }],
+  ["a short secret in an asset", { p: S("abc") }, (d) => ({ f: asset({ text: d.p }) }), { f: S(asset({ text: "abc" })) }],
+  ["a key with a weak secret in it", { u: S("admin"), m: {} }, (d) => ({ ...d, m: { adminTeam: 1 } }), { u: S("admin"), m: { adminTeam: 1 } }],
+  ["half of an emoji", { a: "😀\\ud83d" }, (d) => ({ a: d.a.slice(1) }), { a: "\uFFFD\\ud83d" }],
 ])("marks after %s", async (_, value, edit, expected) => {
   expect(await edited(value, edit)).toEqual(expected);
 });
@@ -75,6 +88,7 @@ describe("unknowns", () => {
     ["structuredClone", (d) => structuredClone(d), value],
     ["a spread that overwrites one", (d) => ({ ...d, id: 1 }), { ...value, id: 1 }],
     ["a shift of the list", inPlace((d) => d.ids.unshift("b")), { ...value, ids: ["b", UNKNOWN, "a"] }],
+    ["marking one", (d) => ({ ...d, id: secret(d.id) }), { ...value, id: S(UNKNOWN_NUMBER) }],
   ])("pass through %s", async (_, edit, expected) => expect(await edited(value, edit)).toEqual(expected));
 
   test.each([
@@ -83,6 +97,16 @@ describe("unknowns", () => {
     ["a search", (d) => ({ ...d, found: d.ids.includes("b") }), "ids[0]"],
     ["a search of the values", inPlace((d) => Object.values(d).includes(1)), "id"],
     ["JSON text", (d) => ({ ...d, text: JSON.stringify(d.ids) }), "ids[0]"],
+    ["a change to its JSON", (d) => ({ id: JSON.parse(JSON.stringify({ ...d })).id.toUpperCase() }), "id"],
+    ["a failure on its JSON", (d) => JSON.parse(JSON.stringify(d.ids))[0].push(1), "ids[0]"],
+    [
+      "a use whose error is caught",
+      (d) =>
+        Promise.resolve({ ...d })
+          .then(({ id }) => id + 1)
+          .catch(() => ({})),
+      "id",
+    ],
   ])("are needed by %s", async (_, edit, path) => {
     await expect(rewrite(value, edit)).rejects.toMatchObject({ code: "UNKNOWN_VALUE", path });
   });
@@ -106,6 +130,10 @@ describe("strict mode", () => {
   test("counts unmark as a read, and isSecret as none", async () => {
     expect((await edited(value, (d) => ({ h: sha(unmark(d).value.p) }), strict)).h).toEqual(S(sha(PW)));
     expect((await edited(value, (d) => ({ is: isSecret(d, "p") }), strict)).is).toBe(true);
+  });
+
+  test("does not trust an element that equals an old neighbour", async () => {
+    expect(await edited([S(80), 81], (d) => d.map((port) => port + 1), strict)).toEqual([S(81), S(82)]);
   });
 
   test("cannot be misspelt", async () => {

@@ -38,7 +38,10 @@ describe("a secret", () => {
   test("compares by its content in assertions", () => {
     expect(secret("a")).toEqual(secret("a"));
     expect(secret("a")).not.toEqual(secret("b"));
-    assert.notDeepStrictEqual(secret("a"), secret("b"));
+    assert.notDeepStrictEqual(secret([secret(1)]), secret([secret("1")]));
+    assert.deepStrictEqual(secret({ a: 1, b: unknown }), secret({ b: unknown, a: 1 }));
+    expect(() => assert.deepStrictEqual(secret(PW), secret("b"))).toThrow(/fingerprint/);
+    expect(() => assert.deepStrictEqual(secret(PW), secret("b"))).not.toThrow(PW);
   });
 
   test("is recognized from another installed copy", () => {

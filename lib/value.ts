@@ -5,6 +5,7 @@ import {
   STAND_IN,
   UNKNOWN,
   isObject,
+  isSdkSecret,
   secretEnvelope,
   standInOf,
 } from "./envelope";
@@ -27,32 +28,59 @@ const BRAND = Symbol.for("propmark.secret");
 function printAs(target: object, text: string): void {
   const method = { value: () => text, writable: true, configurable: true };
   Object.defineProperties(target, { toString: method, toJSON: method, [INSPECT]: method });
+  // Deep-cloning libraries keep an object of a kind that they do not know.
+  Object.defineProperty(target, Symbol.toStringTag, { value: text.slice(1, -1) });
 }
 
+let salt: string | undefined;
+
+/** Equal for equal data, and of no use outside this process. */
+function fingerprint(value: unknown): string {
+  const canonical = (_: string, node: unknown): unknown => {
+    if (!isObject(node)) return typeof node === "string" ? `"${node}` : String(node);
+    const sorted = Object.keys(node).sort();
+    const open = (child: unknown) => (isObject(child) && standInOf(child)?.open(false)) || child;
+    return Array.isArray(node) ? node.map(open) : Object.fromEntries(sorted.map((k) => [k, open(node[k])]));
+  };
+  const { createHmac, randomUUID } = require("node:crypto") as typeof import("node:crypto");
+  return createHmac("sha256", (salt ??= randomUUID()))
+    .update(JSON.stringify([value], canonical))
+    .digest("hex");
+}
+
+// Deep equality in a test compares this, and a failed assertion prints it in place of the secret.
+const FINGERPRINT: PropertyDescriptor = {
+  enumerable: true,
+  get(this: Content) {
+    return fingerprint(this.get());
+  },
+};
+
 class Content implements StandIn {
-  constructor(
-    public value: unknown,
-    /** The envelope that it came in, where that says more than "secret". */
-    public envelope?: Fields,
-  ) {}
+  #value: unknown;
+  /** The envelope that it came in, where that says more than "secret". */
+  #envelope: Fields | undefined;
+
+  constructor(value: unknown) {
+    this.#value = value;
+    Object.defineProperty(this, "fingerprint", FINGERPRINT);
+  }
+
+  get(): unknown {
+    return this.#value;
+  }
+
+  set(value: unknown, envelope = this.#envelope): void {
+    [this.#value, this.#envelope] = [value, envelope];
+  }
 
   open(): unknown {
-    if (!this.envelope) return secretEnvelope(this.value);
-    const bare = this.value === unknown && !("value" in this.envelope);
-    return bare ? this.envelope : { ...this.envelope, value: this.value };
+    if (!this.#envelope) return secretEnvelope(this.#value);
+    const bare = this.#value === unknown && !("value" in this.#envelope);
+    return bare ? this.#envelope : { ...this.#envelope, value: this.#value };
   }
 }
 printAs(Content.prototype, "[secret]");
-
-const contents = new WeakMap<object, Content>();
-
-// Enumerable, so that deep equality in a test compares what is inside. A getter, so that no dump shows it.
-const CONTENT: PropertyDescriptor = {
-  enumerable: true,
-  get(this: object) {
-    return contents.get(this);
-  },
-};
 
 /** A secret value. It prints and stringifies as `[secret]`. */
 export class Secret<T = unknown> {
@@ -62,17 +90,16 @@ export class Secret<T = unknown> {
     else if (isObject(inner) && !standInOf(inner) && inner[SIGNATURE] === SECRET && "value" in inner) {
       inner = inner.value;
     }
-    contents.set(this, new Content(inner));
-    Object.defineProperty(this, STAND_IN, CONTENT);
+    Object.defineProperty(this, STAND_IN, { value: new Content(inner), enumerable: true });
   }
 
   /** The plain value. */
   get value(): T {
-    return (standInOf(this) as Content).value as T;
+    return (standInOf(this) as Content).get() as T;
   }
 
   set value(value: T) {
-    (standInOf(this) as Content).value = value;
+    (standInOf(this) as Content).set(value);
   }
 
   declare readonly toString: () => "[secret]";
@@ -89,13 +116,16 @@ export function secret(value: unknown): Secret {
   return value instanceof Secret ? value : new Secret(value);
 }
 
+/** Our `Secret`, or the policy SDK's. */
+export function isSecretObject(value: unknown): value is { value: unknown } {
+  return isObject(value) && (value instanceof Secret || (!standInOf(value) && isSdkSecret(value)));
+}
+
 /** A secret that goes back on the wire in the envelope that it came in. */
 export function secretIn(envelope: Fields, value: unknown): Secret {
   const made = secret(value);
   const content = standInOf(made) as Content;
-  content.envelope = Object.fromEntries(
-    Object.entries(envelope).map(([k, v]) => [k, k === "value" ? null : v]),
-  );
+  content.set(content.get(), envelope);
   return made;
 }
 

@@ -11,7 +11,7 @@ import type { Json, Value } from "./value";
 /** There is one `unknown`, so the type that its sentinel told is remembered by the place where it stands. */
 const sentinels = new WeakMap<object, Map<Step, string>>();
 
-const invalid = (what: string): Fields => ({ [SIGNATURE]: "invalid", value: what });
+export const invalid = (what: string): Fields => ({ [SIGNATURE]: "invalid", value: what });
 
 function exceeded(what: string): PropmarkError {
   return new PropmarkError("LIMIT_EXCEEDED", `the input is past a limit: ${what}`);
@@ -34,7 +34,11 @@ export class Encoder {
 
   encode(value: unknown): string {
     try {
-      return JSON.stringify(this.prepare(value) ?? null);
+      const text = JSON.stringify(this.prepare(value) ?? null);
+      // Only half of a surrogate pair gets such an escape. It has no UTF-8, and Pulumi's SDKs replace it too.
+      return text.includes("\\ud")
+        ? text.replace(/\\\\|\\ud[89a-f]../g, (s) => (s.length > 2 ? "\uFFFD" : s))
+        : text;
     } catch (error) {
       const tooLong = isObject(error) && error.message === "Invalid string length";
       throw tooLong ? exceeded(TOO_LONG) : error;
@@ -86,6 +90,8 @@ export class Encoder {
   protected object(value: Fields): unknown {
     const standIn = standInOf(value);
     if (standIn) {
+      if (typeof standIn.open !== "function")
+        return invalid("a secret or an unknown that was copied member by member");
       const prepared = this.standIn(standIn);
       const sentinel = isObject(prepared) && prepared.value === UNKNOWN && sentinels.get(value)?.get("value");
       return sentinel ? { ...prepared, value: sentinel } : prepared;
@@ -132,6 +138,17 @@ export class Encoder {
     const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
     // A buffer's JSON is a list of numbers, in which no copy of a secret would be found.
     if (typeof value.toJSON === "function" && !ArrayBuffer.isView(value)) return this.prepare(value.toJSON());
+    const prototype = Object.getPrototypeOf(value) as object;
+    const getters = () =>
+      Object.values(Object.getOwnPropertyDescriptors(prototype)).some((member) => member.get);
+    if (
+      kind === "Object" &&
+      Object.getPrototypeOf(prototype) &&
+      Object.keys(value).length === 0 &&
+      getters()
+    ) {
+      return invalid("an instance whose data is behind getters");
+    }
     return kind === "Object" ? this.#members(value) : invalid(`an instance of ${kind}`);
   }
 }

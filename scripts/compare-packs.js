@@ -81,9 +81,14 @@ async function main() {
     preloads.map((flags) => startPack([...flags, "index.js"], { cwd: dir, env })),
   );
 
-  const counts = { requests: 0, violations: 0, undecided: 0 };
+  const counts = { requests: 0, failures: 0, violations: 0, undecided: 0 };
   const agree = async (method, Response, request) => {
-    const answer = async (pack) => Response.deserializeBinary(await pack.call(method, request)).toObject();
+    // Where a policy throws, both must fail, and say the same up to the stack.
+    const answer = (pack) =>
+      pack.call(method, request).then(
+        (bytes) => Response.deserializeBinary(bytes).toObject(),
+        (error) => ({ failed: error.details.split("\n").slice(0, 2) }),
+      );
     const [stock, ours] = await Promise.all(packs.map(answer));
     ours.diagnosticsList?.forEach((diagnostic, n) => {
       // A message may differ only where it quoted a secret, or where its path went on inside one.
@@ -94,7 +99,7 @@ async function main() {
       counts[diagnostic.message.startsWith("can't run") ? "undecided" : "violations"]++;
     });
     assert.deepStrictEqual(ours, stock);
-    counts.requests++;
+    counts[stock.failed ? "failures" : "requests"]++;
     return stock;
   };
   try {

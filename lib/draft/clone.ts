@@ -1,6 +1,6 @@
 // `structuredClone` refuses a proxy, so while a policy runs the global is one that knows drafts.
 
-import { isObject, put, standInOf } from "../envelope";
+import { isObject, isSdkSecret, put, standInOf } from "../envelope";
 import type { Fields } from "../envelope";
 import { Draft } from "./draft";
 
@@ -13,7 +13,7 @@ function isPlain(value: object): boolean {
 
 function holdsStandIn(value: unknown, seen: Set<object>): boolean {
   if (!isObject(value) || seen.has(value)) return false;
-  if (standInOf(value)) return true;
+  if (standInOf(value) || isSdkSecret(value)) return true;
   seen.add(value);
   return isPlain(value) && Object.values(value).some((child) => holdsStandIn(child, seen));
 }
@@ -23,7 +23,7 @@ function copy(value: unknown, builtIn: Clone, copies: Map<object, unknown>): unk
   if (copies.has(value)) return copies.get(value);
   const standIn = standInOf(value);
   if (standIn && !(standIn instanceof Draft)) return value;
-  if (!standIn && !isPlain(value)) return builtIn(value);
+  if (!standIn && !isPlain(value)) return isSdkSecret(value) ? value : builtIn(value);
   const result = (Array.isArray(value) ? Object.assign([], value) : { ...value }) as Fields;
   copies.set(value, result);
   for (const key of Object.keys(result)) {

@@ -1,20 +1,13 @@
 import { INSPECT, SECRET, SIGNATURE, STAND_IN } from "../envelope";
-import { isObject, isSdkSecret, isSentinel, peel, put, secretEnvelope, standInOf } from "../envelope";
+import { isObject, isSentinel, peel, put, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
 import { redact } from "../marks";
-import { Secret } from "../value";
+import { Secret, isSecretObject } from "../value";
 import { checkCount } from "../wire";
+import { overwrite } from "./cell";
+import type { Cell, Written } from "./cell";
 import { listMethods } from "./list";
 import type { Reading, Scope } from "./scope";
-
-/** A value that the policy put in a draft, and the step of the original that it overwrote. */
-export interface Written {
-  value: unknown;
-  over: Step | undefined;
-}
-
-/** What a draft has under a key: the original's child at that step, or something written. */
-export type Cell = Step | Written;
 
 /** One place in the original. The slots of the roots have no draft, and a part's index for their step. */
 export class Slot implements StandIn {
@@ -152,20 +145,26 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     return draft instanceof Draft && draft.dirty ? draft : undefined;
   }
 
-  read(cell: Cell | undefined, how: Reading): unknown {
+  read(cell: Cell | undefined, how: Reading, key?: string): unknown {
     if (cell === undefined) return undefined;
-    if (typeof cell === "object") return this.#readBack(cell.value, how);
+    if (typeof cell === "object") return this.#readBack(cell, this.isList ? undefined : key);
     const wire = this.#base[cell];
-    const plain = !this.secret && !isObject(wire) && !isSentinel(wire);
-    return plain ? wire : view(this.slot.scope, this, cell, wire, how);
+    return this.#isPlain(wire) ? wire : view(this.slot.scope, this, cell, wire, how);
   }
 
-  /** A secret that the policy wrote reads as its value, but a spread takes it along as it is. */
-  #readBack(value: unknown, how: Reading): unknown {
-    if (how !== "name" || !isObject(value)) return value;
-    if (!(value instanceof Secret) && (standInOf(value) || !isSdkSecret(value))) return value;
-    this.slot.scope.readAdded(value);
-    return value.value;
+  #isPlain(wire: unknown): boolean {
+    return !this.secret && !isObject(wire) && !isSentinel(wire);
+  }
+
+  #isSecret({ value, over, marked }: Written): boolean {
+    return marked || isSecretObject(value) || (over !== undefined && peel(this.#base[over]).secret);
+  }
+
+  /** What the policy wrote to a secret slot, or marked, reads as plain too, and is a secret from then on. */
+  #readBack(cell: Written, key: string | undefined): unknown {
+    const value = isSecretObject(cell.value) ? cell.value.value : cell.value;
+    if (this.secret || this.#isSecret(cell)) this.slot.scope.readAdded(value, key);
+    return value;
   }
 
   open(reveal: boolean): unknown {
@@ -178,8 +177,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
         const child = this.editedChild(cell);
         return child ? child.#wire() : this.#base[cell];
       }
-      const wasSecret = cell.over !== undefined && peel(this.#base[cell.over]).secret;
-      return wasSecret && cell.value !== undefined ? new Secret(cell.value) : cell.value;
+      return cell.value !== undefined && this.#isSecret(cell) ? new Secret(cell.value) : cell.value;
     });
     return this.#marked ? secretEnvelope(data) : data;
   }
@@ -194,19 +192,19 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     const cells = this.edit();
     if (this.isList && key === "length") return Reflect.set(cells, key, value);
     // Deleting a key and setting it again overwrites the same slot.
-    const old = this.isList ? this.#cell(key) : Object.hasOwn(this.#base, key) ? key : undefined;
-    put(cells, key, { value, over: typeof old === "object" ? old.over : old });
+    const old = this.#cell(key) ?? (!this.isList && Object.hasOwn(this.#base, key) ? key : undefined);
+    put(cells, key, overwrite(old, value));
     return true;
   }
 
   get(target: Fields, key: string | symbol, receiver: unknown): unknown {
-    if (key === STAND_IN) return this;
+    if (key === STAND_IN) return receiver === this.proxy ? this : undefined;
     if (this.#frozen) return Reflect.get(target, key, receiver);
     if (typeof key === "string") {
       const how = this.#described === key ? "bulk" : "name";
       this.#described = undefined;
       const cell = this.#cell(key);
-      if (cell !== undefined) return this.read(cell, how);
+      if (cell !== undefined) return this.read(cell, how, key);
       if (this.isList && key === "length") return (this.#cells ?? this.#base).length;
       if (this.isList && listMethods.has(key)) return listMethods.get(key);
     }
@@ -248,6 +246,8 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     const cell = this.#cell(key);
     if (cell === undefined) return undefined;
     this.#described = this.#listed ? key : undefined;
+    const wire = typeof cell === "object" ? cell : this.#base[cell];
+    if (this.#isPlain(wire)) return { value: wire, writable: true, enumerable: true, configurable: true };
     // An accessor, because listing the keys is not reading the values.
     const { proxy } = this;
     const set = (value: unknown) => void (proxy[key] = value);

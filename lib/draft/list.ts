@@ -2,12 +2,14 @@
 // or a secret that only shifts along is not read.
 
 import { isObject, standInOf } from "../envelope";
-import type { Cell, Draft } from "./draft";
+import { overwrite } from "./cell";
+import type { Cell } from "./cell";
+import type { Draft } from "./draft";
 
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 type Cells = (Cell | undefined)[];
 
-const added = (value: unknown): Cell => ({ value, over: undefined });
+const added = (value: unknown) => overwrite(undefined, value);
 
 function sort(draft: Draft, cells: Cells, [compare]: unknown[]): unknown {
   const order = (compare ?? byText) as (a: unknown, b: unknown) => number;
@@ -24,13 +26,10 @@ function byText(a: unknown, b: unknown): number {
 }
 
 function splice(draft: Draft, cells: Cells, args: unknown[]): unknown {
-  const fresh = args.slice(2).map((value) => ({ value, over: undefined as Cell | undefined }));
+  const fresh = args.slice(2).map(added);
   const removed = Reflect.apply(cells.splice, cells, [...args.slice(0, 2), ...fresh]) as Cells;
   // What takes an element's place overwrites it.
-  fresh.forEach((cell, index) => {
-    const old = removed[index];
-    cell.over = typeof old === "object" ? old.over : old;
-  });
+  fresh.forEach((cell, index) => Object.assign(cell, overwrite(removed[index], cell.value)));
   return removed.map((cell) => draft.read(cell, "bulk"));
 }
 

@@ -1,8 +1,8 @@
 // Writes what a remediation returned for `src/remediate/edit.rs`, which describes the format.
 
-import { SIGNATURE, secretEnvelope } from "../envelope";
+import { SIGNATURE, isObject, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
-import { Encoder } from "../wire";
+import { Encoder, invalid } from "../wire";
 import { Draft, Slot } from "./draft";
 import type { Remediation } from "./remediation";
 import { Token } from "./token";
@@ -27,7 +27,6 @@ export class Outcome extends Encoder {
   readonly waiting = new Set<Fields>();
   #carried = new Set<Token>();
   #kept = new Map<Draft | undefined, Set<Step>>();
-  #embedded: Token | undefined;
 
   constructor(
     private readonly run: Remediation,
@@ -37,9 +36,14 @@ export class Outcome extends Encoder {
   }
 
   /** An unknown that the policy did more with than carry along. */
-  needed(): Token | undefined {
-    const dropped = (token: Token) => !this.#carried.has(token) && (!token.inBulk || this.#holds(token.slot));
-    return this.#embedded ?? [...this.run.tokens.values()].find(dropped);
+  needed(text: string): Token | undefined {
+    const place = ({ slot }: Token) => `${this.run.numberOf(slot.draft)}:${slot.step}`;
+    // In `{ ...props, a: secret(props.a) }`, the spread's token only makes way for the other.
+    const named = new Set([...this.#carried].filter((token) => !token.inBulk).map(place));
+    const excused = (token: Token) =>
+      token.inBulk && !token.stringified && (named.has(place(token)) || !this.#holds(token.slot));
+    const lost = (token: Token) => token.used || !(this.#carried.has(token) || excused(token));
+    return this.run.tokenIn(text) ?? [...this.run.tokens.values()].find(lost);
   }
 
   #holds({ draft, step }: Slot): boolean {
@@ -53,7 +57,11 @@ export class Outcome extends Encoder {
 
   #edited(draft: Draft): Fields {
     const value = draft.mapCells((cell) => {
-      if (typeof cell === "object") return this.prepare(cell.value);
+      if (typeof cell === "object") {
+        return this.prepare(
+          cell.marked && cell.value !== undefined ? secretEnvelope(cell.value) : cell.value,
+        );
+      }
       const child = draft.editedChild(cell);
       return child ? this.prepare(child.proxy) : this.#reference(draft, cell);
     });
@@ -73,10 +81,19 @@ export class Outcome extends Encoder {
 
   protected override string(text: string): unknown {
     const token = this.run.tokenIn(text);
-    if (!token) return text;
-    if (token.text === text) return this.standIn(token);
-    this.#embedded ??= token;
-    return text;
+    return token?.text === text ? this.standIn(token) : text;
+  }
+
+  protected override object(value: Fields): unknown {
+    const prototype: unknown = Object.getPrototypeOf(value);
+    if (standInOf(value)) return super.object(value);
+    // In each of these, the data is not among the object's own members, and would be dropped in silence.
+    const plain = prototype === null || Object.getPrototypeOf(prototype) === null;
+    if (plain && (value.__pulumiAsset === true || value.__pulumiArchive === true)) {
+      return invalid("an asset that was copied member by member");
+    }
+    const inherits = isObject(prototype) && standInOf(prototype) instanceof Draft;
+    return inherits ? invalid("an object that inherits from props") : super.object(value);
   }
 
   protected override pending(value: Fields): unknown {

@@ -1,4 +1,4 @@
-import { UNKNOWN } from "../envelope";
+import { UNKNOWN, secretEnvelope } from "../envelope";
 import type { Fields, Step } from "../envelope";
 import { PropmarkError } from "../errors";
 import { native } from "../native";
@@ -24,7 +24,7 @@ export class Remediation extends Scope {
   #numbers = new Map<Draft, number>();
   #origins: [number, Step][] = [];
   #reads = new Map<Draft | undefined, Map<Step, Set<Reading>>>();
-  #added = new Set<object>();
+  #added = new Map<unknown, Set<string | undefined>>();
   #draft: unknown;
   #early: string | undefined;
 
@@ -47,7 +47,8 @@ export class Remediation extends Scope {
       // A token is not what the policy expected, so the failure may well come from it.
       throw this.#suspect()?.needed() ?? error;
     }
-    if (this.mode.properties && !returned) {
+    // `false` comes from `condition && { ...props }`.
+    if (this.mode.properties && (returned ?? false) === false) {
       const [unused] = this.tokens.values();
       if (unused) throw unused.needed();
       return undefined;
@@ -56,7 +57,8 @@ export class Remediation extends Scope {
     const reads = [...this.#reads].flatMap(([owner, steps]) =>
       [...steps].flatMap(([step, ways]) => [...ways].map((how) => [this.numberOf(owner), step, how])),
     );
-    const added = this.#added.size > 0 ? new Outcome(this).encode([...this.#added]) : "[]";
+    const pairs = [...this.#added].flatMap(([value, keys]) => [...keys].map((key) => [key, value]));
+    const added = pairs.length > 0 ? new Outcome(this).encode(pairs) : "[]";
     const rest = JSON.stringify({ reads, origins: this.#origins }).slice(1);
     const early = this.#early === undefined ? "" : `"early":${this.#early},`;
     const outcome = `{"result":${result},"added":${added},${early}${rest}`;
@@ -71,7 +73,7 @@ export class Remediation extends Scope {
       const outcome = new Outcome(this, settled);
       const text = outcome.encode(value);
       if (outcome.waiting.size === 0) {
-        const token = outcome.needed();
+        const token = outcome.needed(text);
         if (token) throw token.needed();
         return text;
       }
@@ -83,11 +85,11 @@ export class Remediation extends Scope {
   }
 
   #suspect(): Token | undefined {
-    return [...this.tokens.values()].findLast((token) => !token.inBulk);
+    return [...this.tokens.values()].findLast((token) => !token.inBulk || token.stringified);
   }
 
   #learnAdded(): void {
-    for (const secret of this.#added) {
+    for (const secret of [this.#draft, ...[...this.#added.keys()].map(secretEnvelope)]) {
       try {
         this.source.use((session) => session.learn(encodeUnread(secret)));
       } catch {
@@ -122,9 +124,9 @@ export class Remediation extends Scope {
     this.#reads.set(draft, steps.set(step, (steps.get(step) ?? new Set<Reading>()).add(how)));
   }
 
-  override readAdded(secret: object): void {
+  override readAdded(value: unknown, key: string | undefined): void {
     this.#beforeReading();
-    this.#added.add(secret);
+    this.#added.set(value, (this.#added.get(value) ?? new Set<string | undefined>()).add(key));
   }
 
   override readUnknown(slot: Slot, sentinel: string, how: Reading): unknown {

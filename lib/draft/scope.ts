@@ -19,6 +19,8 @@ export interface Dialect {
 export function standFor(object: object, envelope: Fields, standIn: StandIn): object {
   Object.defineProperty(object, STAND_IN, { value: standIn });
   Object.defineProperty(object, "toJSON", { value: () => JSON.parse(JSON.stringify(envelope)) as unknown });
+  // Deep-cloning libraries keep an object of a kind that they do not know.
+  Object.defineProperty(object, Symbol.toStringTag, { value: "Envelope" });
   return Object.freeze(object);
 }
 
@@ -35,7 +37,7 @@ export class Scope {
 
   readSecret(_draft: Draft | undefined, _step: Step, _how: Reading): void {}
 
-  readAdded(_secret: object): void {}
+  readAdded(_value: unknown, _key: string | undefined): void {}
 
   readUnknown(slot: Slot, sentinel: string, _how: Reading): unknown {
     throw this.unknownError(slot, sentinel);

@@ -9,16 +9,22 @@ import type { Slot } from "./draft";
 export class Token implements ProxyHandler<object>, StandIn {
   readonly proxy: object = new Proxy({ [INSPECT]: () => "[unknown]" }, this);
 
+  /** The policy did more with it than hold it, though it may have caught the error. */
+  used = false;
+  /** Its text was handed out, and nothing traps what is done to a string. */
+  stringified = false;
+
   constructor(
     readonly slot: Slot,
     readonly sentinel: string,
     /** It stands for the token in JSON text. */
     readonly text: string,
     /** It was read along with its siblings, so the policy may never have looked at it. */
-    public inBulk: boolean,
+    readonly inBulk: boolean,
   ) {}
 
   needed(): Error {
+    this.used = true;
     return this.slot.scope.unknownError(this.slot, this.sentinel);
   }
 
@@ -28,10 +34,13 @@ export class Token implements ProxyHandler<object>, StandIn {
 
   get(_: object, key: string | symbol): unknown {
     if (key === STAND_IN) return this;
+    if (key === Symbol.toStringTag) return "Unknown";
     if (key === "then") return undefined;
     if (key !== "toJSON") throw this.needed();
-    this.inBulk = true;
-    return () => this.text;
+    return () => {
+      this.stringified = true;
+      return this.text;
+    };
   }
 
   has(_: object, key: string | symbol): boolean {

@@ -1,6 +1,7 @@
 // What a pack declares: checked once, and described to the engine.
 
 import type * as sdk from "@pulumi/policy";
+import { isObject } from "../envelope";
 import { check } from "../errors";
 import { isStrict } from "../rewrite";
 import type { SecretsMode } from "../rewrite";
@@ -44,8 +45,10 @@ export function checkDefinition({ name, args }: Definition): void {
     `Invalid policy pack name "${name}": use up to 100 letters, digits, hyphens, underscores and periods.`,
   );
   isStrict(args.secrets);
+  check(!("secret" in args || "strict" in args), 'strict mode is turned on with `secrets: "strict"`');
   levelNumber(args.enforcementLevel || "advisory");
-  check(Array.isArray(args.policies ?? []), "`policies` must be a list");
+  const policies: unknown = args.policies ?? [];
+  check(Array.isArray(policies) && policies.every(isObject), "`policies` must be a list of objects");
   for (const { name: policy, configSchema, enforcementLevel } of args.policies ?? []) {
     check(policy !== "all", 'Invalid policy name "all": in a configuration, it stands for every policy.');
     check(

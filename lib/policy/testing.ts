@@ -69,6 +69,7 @@ export interface TestPack {
 }
 
 function configure({ policies = [], config = {} }: TestPackArgs): Map<string, Configured> {
+  check(typeof config === "object" && config !== null, "`config` must be an object");
   const entries = new Map(Object.entries(config).map(([name, entry]) => [name, splitConfig(entry)]));
   for (const [name, [level]] of entries) {
     check(

@@ -220,3 +220,16 @@ fn backslash(text: &[u8]) -> Option<(Bytes, usize)> {
         _ => None,
     }
 }
+
+/// What a text decodes to, if all of it is base64 for printable text.
+pub fn base64_text(text: &str) -> Option<String> {
+    let digits = text.trim_end_matches('=').bytes().map(|byte| BASE64.digit(byte));
+    let digits: Bytes = digits.filter(|digit| *digit != LINE_BREAK).collect();
+    if digits.contains(&NO_DIGIT) {
+        return None;
+    }
+    let mut bytes = Bytes::new();
+    BASE64.decode(&digits, &mut bytes);
+    let printable = |text: &&str| !text.contains(|c: char| c.is_control() && !c.is_whitespace());
+    std::str::from_utf8(&bytes).ok().filter(printable).map(str::to_owned)
+}

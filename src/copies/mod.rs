@@ -5,12 +5,14 @@
 
 mod decode;
 mod index;
+mod parts;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::codec::json;
 use crate::codec::wire::SIGNATURE;
 use crate::error::Error;
 use crate::value::{Arena, Data, Opaque, Value};
@@ -29,11 +31,12 @@ const PIECE: usize = 8;
 pub struct Copies<'a> {
     arena: &'a Arena,
     index: Index<'a>,
+    parts: bool,
 }
 
 impl<'a> Copies<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self { arena, index: Index::default() }
+        Self { arena, index: Index::default(), parts: false }
     }
 
     pub fn of(arena: &'a Arena, values: impl IntoIterator<Item = Value<'a>>) -> Self {
@@ -55,12 +58,20 @@ impl<'a> Copies<'a> {
     fn learn_within(&mut self, value: Value<'a>, inherited: Option<usize>) {
         let shortest = if value.is_secret() { Some(SHORTEST) } else { inherited };
         let for_members = shortest.and(Some(SHORTEST_MEMBER));
+        // The JSON of a collection is a copy of it, even if its members are too short to be sought.
+        if value.is_secret() && inherited.is_none() && value.children().any(|(_, child)| child.any(&is_short))
+        {
+            self.learn_text(self.arena.alloc_str(&json::write(value)), SHORTEST_MEMBER);
+        }
         match (value.data, shortest) {
             (Data::String(text), Some(shortest)) => {
                 // A secret read from a file ends in a line break, which its users trim.
                 self.learn_text(text, shortest);
                 if text.trim().len() < text.len() {
                     self.learn_text(text.trim(), shortest);
+                }
+                if self.parts && text.len() >= SHORTEST_MEMBER {
+                    self.learn_parts(text.trim());
                 }
             }
             (Data::Number(number), Some(shortest)) => {
@@ -162,6 +173,14 @@ impl<'a> Copies<'a> {
             }
         });
         object.with_data(Value::object(self.arena, members).data)
+    }
+}
+
+fn is_short(value: Value) -> bool {
+    match value.data {
+        Data::String(text) => (1..SHORTEST_MEMBER).contains(&text.chars().take(SHORTEST_MEMBER).count()),
+        Data::Number(number) => number.text().len() < SHORTEST_MEMBER,
+        _ => false,
     }
 }
 

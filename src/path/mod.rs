@@ -12,6 +12,12 @@ pub enum Step<'a> {
     Index(usize),
 }
 
+impl<'a> Step<'a> {
+    pub fn key(self) -> Option<&'a str> {
+        if let Self::Key(key) = self { Some(key) } else { None }
+    }
+}
+
 /// The one spelling of a path: `.key` for an identifier, else `["key"]`. The root is the empty string.
 pub fn print<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> String {
     let mut out = String::new();

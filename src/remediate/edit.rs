@@ -6,11 +6,12 @@
 //!   of a list the index that it had or overwrote.
 //! - `reads`: `[draft, step, how]` for each secret that the policy read: by `name`, in `bulk` as a spread
 //!   does, or as part of a `whole` that it turned into plain data.
-//! - `added`: the secrets that the policy made and read back.
+//! - `added`: `[key, value]` for each secret that the policy made and read back. In a list, the key is null.
 //! - `early`: in strict mode, the draft as it was when the first secret was read.
 
 use foldhash::HashMap;
 
+use super::reads::{How, Read};
 use crate::codec::wire::{self, Lifter, SECRET, SIGNATURE};
 use crate::error::{Code, Error, Result};
 use crate::marks;
@@ -20,8 +21,7 @@ use crate::value::{Arena, Data, Lookup, Value};
 pub struct Edit<'a> {
     pub result: Node<'a>,
     pub early: Option<Value<'a>>,
-    /// The secrets that were read, and whether by name rather than by a spread or the like.
-    pub reads: Vec<(Value<'a>, bool)>,
+    pub reads: Vec<Read<'a>>,
 }
 
 /// A node of the result, with what is known of where it came from.
@@ -31,6 +31,8 @@ pub struct Node<'a> {
     pub origin: Option<Origin<'a>>,
     /// In a list that was edited in place: the index that this element had or overwrote.
     pub cell: Option<usize>,
+    /// It was assigned in place, so it is no mere copy of what stood there.
+    pub written: bool,
     /// Empty where the value came whole.
     children: &'a [Node<'a>],
 }
@@ -44,7 +46,7 @@ pub struct Origin<'a> {
 
 impl<'a> From<Value<'a>> for Node<'a> {
     fn from(value: Value<'a>) -> Self {
-        Self { value, origin: None, cell: None, children: &[] }
+        Self { value, origin: None, cell: None, written: false, children: &[] }
     }
 }
 
@@ -71,23 +73,31 @@ pub fn read<'a>(arena: &'a Arena, parts: &[Value<'a>], outcome: Value<'a>) -> Re
     for entry in outcome.at("reads").items() {
         let &[draft, step, how] = entry.items() else { return Err(broken()) };
         let origin = reader.child(draft, step)?;
+        let (value, key) = (origin.value, step.as_str());
         match how.as_str() {
-            Some("whole") => read_whole(origin.value, origin.inside_secret, &mut reads),
-            how => reads.push((origin.value, how == Some("name"))),
+            Some("whole") => read_whole(value, key, origin.inside_secret, &mut reads),
+            Some("name") => reads.push(Read { value, key, how: How::ByName }),
+            _ => reads.push(Read { value, key, how: How::InBulk }),
         }
     }
-    // What cannot be read here is reported if it is part of the result.
-    let added = outcome.at("added").items().iter().filter_map(|tree| reader.node(*tree, 0).ok());
-    reads.extend(added.map(|node| (node.value, true)));
+    for entry in outcome.at("added").items() {
+        let &[key, tree] = entry.items() else { return Err(broken()) };
+        // What cannot be read here is reported if it is part of the result.
+        if let Ok(node) = reader.node(tree, 0) {
+            reads.push(Read { value: node.value.marked(), key: key.as_str(), how: How::Added });
+        }
+    }
     let early = outcome.get("early").and_then(|tree| reader.node(tree, 0).ok()).map(|node| node.value);
     Ok(Edit { result: reader.node(outcome.at("result"), 0)?, early, reads })
 }
 
-fn read_whole<'a>(value: Value<'a>, inside_secret: bool, reads: &mut Vec<(Value<'a>, bool)>) {
+fn read_whole<'a>(value: Value<'a>, key: Option<&'a str>, inside_secret: bool, reads: &mut Vec<Read<'a>>) {
     if inside_secret || marks::is_hidden(value) {
-        reads.push((value, false));
+        reads.push(Read { value, key, how: How::InBulk });
     }
-    value.children().for_each(|(_, child)| read_whole(child, inside_secret || value.is_secret(), reads));
+    for (step, child) in value.children() {
+        read_whole(child, step.key(), inside_secret || value.is_secret(), reads);
+    }
 }
 
 struct Reader<'p, 'a> {
@@ -163,15 +173,11 @@ impl<'a> Reader<'_, 'a> {
         let node =
             self.plain(content, depth).map_err(|error| if secret { error.inside_secret() } else { error })?;
         let children = self.lifter.arena.alloc_slice_copy(node.children);
+        children.iter_mut().for_each(|child| child.written = child.origin.is_none());
         for (child, cell) in children.iter_mut().zip(cells.items()) {
             child.cell = cell.as_index();
         }
-        Ok(Node {
-            value: origin.value.with_data(node.value.data),
-            origin: Some(origin),
-            cell: None,
-            children,
-        })
+        Ok(Node { value: origin.value.with_data(node.value.data), origin: Some(origin), children, ..node })
     }
 
     /// Any other envelope, whose fields may hold references: a new archive can be made of old assets.

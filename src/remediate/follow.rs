@@ -9,7 +9,8 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::edit::Node;
-use super::settle::Reads;
+use super::reads::Reads;
+
 use crate::copies::Copies;
 use crate::path::Step;
 use crate::value::{Value, hash_of};
@@ -25,12 +26,22 @@ pub fn follow<'a>(
     old: &[Value<'a>],
     new: &[Node<'a>],
     edited: bool,
+    strict: bool,
 ) -> Vec<Option<Value<'a>>> {
     let mut pairing = Pairing { old, new, source: vec![None; new.len()], taken: vec![false; old.len()] };
     pairing.by_identity();
     if pairing.source.contains(&None) {
-        pairing.by_equality();
-        pairing.by_cell();
+        // A secret that turns up nowhere was overwritten, even if by something that equals a neighbour.
+        let secret = |old: Value| old.contains_secret();
+        if edited {
+            pairing.by_equality(secret);
+            pairing.by_cell(secret);
+        }
+        pairing.by_equality(|_| true);
+        if strict && !edited && pairing.loose_old().any(|index| secret(old[index])) {
+            pairing.doubt_moves();
+        }
+        pairing.by_cell(|_| true);
         pairing.by_members();
         if !edited {
             pairing.by_position(copies, reads);
@@ -71,9 +82,9 @@ impl Pairing<'_, '_> {
         }
     }
 
-    fn by_equality(&mut self) {
+    fn by_equality(&mut self, wanted: impl Fn(Value) -> bool) {
         let mut groups: HashMap<u64, (Vec<usize>, Vec<usize>)> = HashMap::default();
-        for index in self.loose_old() {
+        for index in self.loose_old().filter(|&index| wanted(self.old[index])) {
             groups.entry(self.old[index].data_hash()).or_default().0.push(index);
         }
         for index in self.loose_new() {
@@ -94,9 +105,18 @@ impl Pairing<'_, '_> {
         }
     }
 
-    fn by_cell(&mut self) {
+    /// A secret is gone and may have become any scalar, so one that equals an old neighbour may be new.
+    fn doubt_moves(&mut self) {
+        for (index, node) in self.new.iter().enumerate().filter(|(_, node)| node.origin.is_none()) {
+            let scalar = !node.value.is_list() && !node.value.is_object();
+            self.source[index].take_if(|old| scalar && *old != index && !self.old[*old].is_secret());
+        }
+    }
+
+    fn by_cell(&mut self, wanted: impl Fn(Value) -> bool) {
         for index in self.loose_new() {
-            if let Some(cell) = self.new[index].cell.filter(|&cell| self.taken.get(cell) == Some(&false)) {
+            let loose = |&cell: &usize| self.taken.get(cell) == Some(&false) && wanted(self.old[cell]);
+            if let Some(cell) = self.new[index].cell.filter(loose) {
                 self.pair(index, cell);
             }
         }

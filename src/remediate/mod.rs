@@ -5,6 +5,7 @@
 
 mod edit;
 mod follow;
+mod reads;
 mod settle;
 
 use crate::codec::{host, json};
@@ -50,7 +51,11 @@ impl<'a> Session<'a> {
 
     /// The secrets of the roots and of every result so far.
     pub fn copies(&mut self) -> &mut Copies<'a> {
-        self.copies.get_or_insert_with(|| Copies::of(self.arena, self.parts[..self.roots].iter().copied()))
+        self.copies.get_or_insert_with(|| {
+            let mut copies = Copies::new(self.arena);
+            self.parts[..self.roots].iter().for_each(|root| copies.learn_with_parts(*root));
+            copies
+        })
     }
 
     /// Marks what a policy made of a part, and keeps it as a new part.

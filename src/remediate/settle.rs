@@ -1,8 +1,7 @@
 //! Decides the mark of each node that a policy returned.
 
-use foldhash::{HashMap, HashSet};
-
 use super::edit::{Edit, Node};
+use super::reads::{How, Reads};
 use super::{Mode, follow};
 use crate::copies::Copies;
 use crate::error::{Code, Error, Result};
@@ -18,10 +17,12 @@ pub fn settle<'a>(
     mode: Mode,
 ) -> Result<Value<'a>> {
     let reads = Reads::new(&edit.reads);
+    edit.reads.iter().filter(|read| read.how == How::Added).for_each(|read| copies.learn(read.value));
     let strict = mode.strict && !edit.reads.is_empty();
     let pass = |copies: &Copies<'a>| {
         let mut settler = Settler { arena, copies, reads: &reads, strict, made: Vec::new() };
-        let root = Place { slot: Some(before), early: edit.early, inside: false, bare: mode.properties };
+        let root =
+            Place { key: None, slot: Some(before), early: edit.early, inside: false, bare: mode.properties };
         (settler.node(edit.result, root), settler.made)
     };
     let (mut after, made) = pass(copies);
@@ -37,64 +38,21 @@ pub fn settle<'a>(
         return Ok(after);
     }
     let mut old = Lookup::new(before.members());
-    let mut suspects =
-        after.members().iter().filter(|m| old.get(m.0).is_none() && copies.in_text(m.0)).peekable();
-    if suspects.peek().is_some() {
-        let read = Copies::of(arena, edit.reads.iter().map(|read| read.0.marked()));
-        if suspects.any(|member| read.in_text(member.0)) {
-            let why = "the name of a new top-level property holds a secret, and a name cannot be marked";
-            return Err(Error::new(Code::UnsafeOutput, why));
-        }
+    let telling = |name: &str| reads.in_name(copies, name);
+    if !edit.reads.is_empty() && after.members().iter().any(|(key, _)| old.get(key).is_none() && telling(key))
+    {
+        let why = "the name of a new top-level property holds a secret, and a name cannot be marked";
+        return Err(Error::new(Code::UnsafeOutput, why));
     }
     // Properties cannot be secret as a whole, so each of them is.
     let members = Value::from(after.data);
     Ok(if after.is_secret() { members.map(arena, |_, member| member.marked()) } else { members })
 }
 
-/// The secrets that the policy read. A new value that equals one was moved, however short it is.
-pub struct Reads<'a> {
-    by_hash: HashMap<u64, Vec<Value<'a>>>,
-    /// The lengths of the collections among them, which spares hashing all the others.
-    lengths: HashSet<usize>,
-    by_name: HashSet<&'a str>,
-}
-
-fn length(value: Value) -> usize {
-    value.items().len() + value.members().len()
-}
-
-impl<'a> Reads<'a> {
-    fn new(reads: &[(Value<'a>, bool)]) -> Self {
-        let mut all =
-            Self { by_hash: HashMap::default(), lengths: HashSet::default(), by_name: HashSet::default() };
-        for &(value, by_name) in reads {
-            let telling = match value.data {
-                Data::Null | Data::Bool(_) | Data::Unknown(_) => false,
-                // A spread reads everything, and new values are often empty.
-                Data::String("") | Data::List([]) | Data::Object([]) => by_name,
-                _ => true,
-            };
-            if telling && !all.hold(value) {
-                all.by_hash.entry(value.data_hash()).or_default().push(value);
-                all.lengths.insert(length(value));
-            }
-            all.by_name.extend(value.as_str().filter(|_| by_name));
-        }
-        all
-    }
-
-    pub fn hold(&self, value: Value) -> bool {
-        self.lengths.contains(&length(value))
-            && self
-                .by_hash
-                .get(&value.data_hash())
-                .is_some_and(|all| all.iter().any(|read| read.same_data(value)))
-    }
-}
-
 /// Where a node of the result stands.
 #[derive(Clone, Copy)]
 struct Place<'a> {
+    key: Option<&'a str>,
     /// What stood here before.
     slot: Option<Value<'a>>,
     /// What stood here when the first secret was read.
@@ -122,15 +80,23 @@ fn same_kind(a: Value, b: Value) -> bool {
 struct Settler<'s, 'a> {
     arena: &'a Arena,
     copies: &'s Copies<'a>,
-    reads: &'s Reads<'a>,
+    reads: &'s Reads,
     strict: bool,
     /// The secrets of the result that the original did not have.
     made: Vec<Value<'a>>,
 }
 
 impl<'a> Settler<'_, 'a> {
-    fn node(&mut self, node: Node<'a>, place: Place<'a>) -> Value<'a> {
-        let Some(origin) = node.origin else { return self.in_place(node, place) };
+    fn node(&mut self, mut node: Node<'a>, place: Place<'a>) -> Value<'a> {
+        let Some(origin) = node.origin else {
+            // Equal data in the same slot is no proof that the policy left it alone.
+            let secret = !place.inside
+                && !place.bare
+                && (self.reads.added(place.key, node.value)
+                    || (node.written && self.reads.hold_by_name(node.value)));
+            node.value = node.value.marked_if(secret);
+            return self.in_place(node, place);
+        };
         let taken_out = origin.inside_secret && !place.inside;
         if !taken_out && place.slot.is_some_and(|slot| slot.is(origin.value)) {
             return self.in_place(node, place);
@@ -169,9 +135,9 @@ impl<'a> Settler<'_, 'a> {
     }
 
     fn leaf(&self, value: Value<'a>, place: Place<'a>) -> Value<'a> {
-        let inferred = || {
-            (self.strict && !place.held_early(value)) || self.reads.hold(value) || self.copies.is_copy(value)
-        };
+        let moved =
+            || self.reads.moved(place.key, value) || value.any(&|field| self.reads.hold_by_name(field));
+        let inferred = || (self.strict && !place.held_early(value)) || moved() || self.copies.is_copy(value);
         // The engine takes no mark inside an asset, so the mark goes around it.
         let (value, hidden) = match value.data {
             Data::Opaque(..) if !value.is_secret() && value.contains_secret() => (self.unmarked(value), true),
@@ -195,7 +161,7 @@ impl<'a> Settler<'_, 'a> {
         let slots = match old {
             Some(old) if old.is_list() => {
                 let edited = node.origin.is_some();
-                follow::follow(self.copies, self.reads, old.items(), &children, edited)
+                follow::follow(self.copies, self.reads, old.items(), &children, edited, self.strict)
             }
             _ => {
                 let mut members = Lookup::new(old.map_or(&[], Value::members));
@@ -203,11 +169,11 @@ impl<'a> Settler<'_, 'a> {
             }
         };
         let secret_key = |(index, (key, _)): (usize, &(&str, Value))| {
-            slots[index].is_none() && (self.reads.by_name.contains(key) || self.copies.in_text(key))
+            slots[index].is_none() && self.reads.in_key(self.copies, key)
         };
         let inferred = || {
             (self.strict && old.is_none() && early.is_null())
-                || (self.reads.hold(value) && !place.held(value))
+                || (self.reads.moved(place.key, value) && !place.held(value))
                 || value.members().iter().enumerate().any(secret_key)
         };
         let secret = value.is_secret()
@@ -223,7 +189,10 @@ impl<'a> Settler<'_, 'a> {
             };
             let slot = slots.get(index).copied().flatten();
             index += 1;
-            self.node(children[index - 1], Place { slot, early, inside: place.inside || secret, bare: false })
+            self.node(
+                children[index - 1],
+                Place { key: step.key(), slot, early, inside: place.inside || secret, bare: false },
+            )
         });
         // A copy of a container has lost the envelopes that the original came in.
         old.filter(|_| value.envelopes().is_empty())
