@@ -25,7 +25,8 @@ function versions(bytes, view = (value) => value) {
   const text = JSON.stringify(view(properties(bytes)));
   const [olds, news] = [JSON.parse(text), JSON.parse(text)];
   news.spec.replicas++;
-  news.spec.template.spec.containers.at(-1).image += "-rc1";
+  const { containers } = news.spec.template.spec;
+  containers[containers.length >> 1].image += "-rc1";
   return [olds, news];
 }
 

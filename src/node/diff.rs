@@ -6,7 +6,7 @@ use super::guard;
 use crate::codec::host;
 use crate::diff::{self, RenderOptions, Rules};
 use crate::print::Format;
-use crate::value::Arena;
+use crate::value::{Arena, arena_for};
 
 #[napi]
 pub struct CompiledRules(pub(super) Rc<Rules>);
@@ -20,7 +20,7 @@ impl CompiledRules {
 
     #[napi]
     pub fn diff(&self, olds: String, news: String) -> napi::Result<String> {
-        let arena = Arena::new();
+        let arena = arena_for(olds.len() + news.len());
         guard(|| {
             let found = diff::diff(&arena, &self.0, host::read(&arena, &olds)?, host::read(&arena, &news)?)?;
             Ok(host::write(&arena, found.to_value(&arena)))

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::path::{Pattern, Segment};
 use crate::rpc::provider::{DiffRequest, DiffResponse, type_of};
 use crate::schema::Kind;
-use crate::value::{Arena, Lookup, Value};
+use crate::value::{Arena, Lookup, Value, arena_for};
 use crate::{limits, rpc};
 
 /// A call to the provider, whose secrets may turn up in what it returns or throws.
@@ -48,7 +48,7 @@ impl Provider {
 
     /// Compares the new inputs with the old ones, and then with the old outputs, where a refresh puts drift.
     pub fn diff(&self, request: &[u8], advice: &Advice) -> Result<DiffResponse> {
-        let (arena, head) = (&Arena::new(), rpc::decode::<DiffRequest>(request)?);
+        let (arena, head) = (&arena_for(request.len()), rpc::decode::<DiffRequest>(request)?);
         let read = |number| Ok(struct_at(arena, request, number)?.map(|value| users(arena, value)));
         let none = Value::object(arena, []);
         let [inputs, outputs, news]: [Result<_>; 3] =

@@ -18,6 +18,11 @@ use crate::path::Step;
 pub type Arena = bumpalo::Bump;
 pub type Member<'a> = (&'a str, Value<'a>);
 
+/// An arena with room for the values in this many bytes. Growing from nothing is much of a small call's cost.
+pub fn arena_for(input: usize) -> Arena {
+    Arena::with_capacity(input.saturating_mul(6).min(16 << 20))
+}
+
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub data: Data<'a>,

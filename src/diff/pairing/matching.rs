@@ -122,12 +122,18 @@ impl<'m, 'a, 'r, P: Fn(usize) -> Place<'r>> Matching<'m, 'a, P> {
     /// Among equal elements, those with the same marks and ignored fields belong together.
     pub fn pair_identical(&mut self) {
         let Elements { differ, olds, news, .. } = self.elements;
+        let start =
+            olds.iter().zip(news).take_while(|(old, new)| differ.identical(old, new, &mut |_| {})).count();
+        for index in 0..start {
+            self.pairing.link(index, index);
+            self.pairing.identical[index] = true;
+        }
         if !self.is_open() {
             return;
         }
         // On a long list, sorting beats a hash table, which would miss the cache at every step.
         let sorted = |items: &[Value]| {
-            let mut hashes: Vec<_> = items.iter().map(identical::hash).zip(0_usize..).collect();
+            let mut hashes: Vec<_> = items[start..].iter().map(identical::hash).zip(start..).collect();
             hashes.sort_unstable_by_key(|&(hash, index)| u128::from(hash) << 64 | index as u128);
             hashes.into_iter().peekable()
         };
@@ -138,7 +144,7 @@ impl<'m, 'a, 'r, P: Fn(usize) -> Place<'r>> Matching<'m, 'a, P> {
                 self.pairing.link(old, new);
             }
         }
-        for (new, fate) in self.pairing.news.iter_mut().enumerate() {
+        for (new, fate) in self.pairing.news.iter_mut().enumerate().skip(start) {
             let Fate::Paired(old) = *fate else { continue };
             self.pairing.identical[new] = differ.identical(&olds[old], &news[new], &mut |_| {});
             if !self.pairing.identical[new] {
