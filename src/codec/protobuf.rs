@@ -29,6 +29,23 @@ pub fn read_counted<'a>(arena: &'a Arena, bytes: &'a [u8], count: &mut usize) ->
     Ok(object.into())
 }
 
+/// Reads only some members of a Struct, in the order that they came in.
+pub fn read_some<'a>(
+    arena: &'a Arena,
+    bytes: &'a [u8],
+    mut wanted: impl FnMut(&str) -> bool,
+) -> Result<Value<'a>> {
+    let mut reader = Reader { arena, count: 0, items: Vec::new(), members: Vec::new() };
+    let mut members = Vec::new();
+    for entry in payloads(bytes, 1) {
+        let (key, value) = split_entry(entry?)?;
+        if wanted(key) {
+            members.push((key, reader.value(value, 1)?));
+        }
+    }
+    Ok(Value::object(arena, members))
+}
+
 /// Each message or string with this field number in a message, borrowed.
 pub fn payloads(mut message: &[u8], number: u64) -> impl Iterator<Item = Result<&[u8]>> {
     let next = move || {
@@ -99,6 +116,20 @@ fn any_field<'a>(bytes: &mut &'a [u8]) -> Result<(u64, &'a [u8])> {
     Ok((tag, bytes.split_off(..length).ok_or_else(|| malformed("a field is cut off"))?))
 }
 
+/// A member's key, and the bytes of its value.
+#[inline(always)]
+fn split_entry(mut entry: &[u8]) -> Result<(&str, &[u8])> {
+    let (mut key, mut value) = ("", &[][..]);
+    while !entry.is_empty() {
+        match field(&mut entry)? {
+            (FIRST, payload) => key = text(payload)?,
+            (ENTRY_VALUE, payload) => value = payload,
+            _ => return Err(unexpected()),
+        }
+    }
+    Ok((key, value))
+}
+
 fn text(bytes: &[u8]) -> Result<&str> {
     std::str::from_utf8(bytes).map_err(|_| malformed("a string is not UTF-8"))
 }
@@ -121,15 +152,8 @@ impl<'a> Reader<'a> {
         limits::check_depth(depth)?;
         let start = self.members.len();
         while !bytes.is_empty() {
-            let (FIRST, mut entry) = field(&mut bytes)? else { return Err(unexpected()) };
-            let (mut key, mut value) = ("", &[][..]);
-            while !entry.is_empty() {
-                match field(&mut entry)? {
-                    (FIRST, payload) => key = text(payload)?,
-                    (ENTRY_VALUE, payload) => value = payload,
-                    _ => return Err(unexpected()),
-                }
-            }
+            let (FIRST, entry) = field(&mut bytes)? else { return Err(unexpected()) };
+            let (key, value) = split_entry(entry)?;
             let value = self.value(value, depth + 1)?;
             self.members.push((key, value));
         }

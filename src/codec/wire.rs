@@ -85,6 +85,20 @@ pub(crate) fn mark_roughly<'a>(arena: &'a Arena, tree: Value<'a>) -> Value<'a> {
     tree.map(arena, |_, child| mark_roughly(arena, child))
 }
 
+/// Whether there is nothing to lift, as far as can be told by looking this many levels down. Most of a
+/// tree is small and plain, and looking costs far less than rebuilding.
+#[inline]
+fn is_plain(tree: &Value, levels: usize) -> bool {
+    match &tree.data {
+        Data::String(text) => text.len() != UNKNOWN.len(),
+        Data::List(items) => levels > 0 && items.iter().all(|item| is_plain(item, levels - 1)),
+        Data::Object(members) => {
+            levels > 0 && members.iter().all(|m| m.0 != SIGNATURE && is_plain(&m.1, levels - 1))
+        }
+        _ => true,
+    }
+}
+
 fn invalid(why: impl Into<String>) -> Error {
     Error::new(Code::InvalidValue, why)
 }
@@ -123,12 +137,10 @@ impl<'a> Lifter<'a> {
 
     fn children(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
         tree.try_map(self.arena, |step, child| {
-            // Most children are plain leaves, which are not worth a call.
-            match child.data {
-                Data::String(text) if text.len() != UNKNOWN.len() => Ok(child),
-                Data::Null | Data::Bool(_) | Data::Number(_) => Ok(child),
-                _ => self.value(child, depth + 1).map_err(|error| error.under(step)),
+            if is_plain(&child, 2) {
+                return Ok(child);
             }
+            self.value(child, depth + 1).map_err(|error| error.under(step))
         })
     }
 

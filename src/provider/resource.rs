@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::answer::{Advice, Answer, top_key};
 use super::{Provider, TypeRules, properties, struct_at, users};
+use crate::codec::{protobuf, wire};
 use crate::copies::Copies;
 use crate::diff::{self, Rules};
 use crate::error::Result;
@@ -49,11 +50,8 @@ impl Provider {
     /// Compares the new inputs with the old ones, and then with the old outputs, where a refresh puts drift.
     pub fn diff(&self, request: &[u8], advice: &Advice) -> Result<DiffResponse> {
         let (arena, head) = (&arena_for(request.len()), rpc::decode::<DiffRequest>(request)?);
-        let read = |number| Ok(struct_at(arena, request, number)?.map(|value| users(arena, value)));
-        let none = Value::object(arena, []);
-        let [inputs, outputs, news]: [Result<_>; 3] =
-            [DiffRequest::OLD_INPUTS, DiffRequest::OLD_OUTPUTS, DiffRequest::NEWS].map(read);
-        let (inputs, outputs, news) = (inputs?, outputs?.unwrap_or(none), news?.unwrap_or(none));
+        let inputs = struct_at(arena, request, DiffRequest::OLD_INPUTS)?.map(|inputs| users(arena, inputs));
+        let news = users(arena, struct_at(arena, request, DiffRequest::NEWS)?.unwrap_or(Value::NULL));
 
         let mut rules = self.rules_of(type_of(&head.urn))?;
         if !head.ignore_changes.is_empty() {
@@ -64,7 +62,7 @@ impl Provider {
         let mut answer = Answer::default();
         let (mut changed, mut replaced) = (HashSet::default(), HashSet::default());
         // Without old inputs, which old engines do not send, a property that was added must still count.
-        let olds = inputs.unwrap_or_else(|| shared(arena, outputs, news));
+        let olds = inputs.map_or_else(|| outputs_like(arena, request, news), Ok)?;
         let first = if inputs.is_some() { &rules.inputs } else { &rules.outputs };
         for change in diff::diff(arena, first, olds, news)?.changes {
             answer.add(&change, [olds, news], inputs.is_some());
@@ -76,7 +74,11 @@ impl Provider {
             let news = news.retain(arena, |key| {
                 !changed.contains(key) || (rules.inputs.can_replace() && !replaced.contains(key))
             });
-            let (outputs, news) = (shared(arena, outputs, news), shared(arena, news, outputs));
+            let outputs = outputs_like(arena, request, news)?;
+            let mut echoed = Lookup::new(outputs.members());
+            let echoed =
+                news.members().iter().filter(|member| echoed.get(member.0).is_some_and(|it| !it.is_null()));
+            let news = Value::object(arena, echoed.copied());
             for change in diff::diff(arena, &rules.outputs, outputs, news)?.changes {
                 if change.replace || !changed.contains(top_key(&change.at)) {
                     answer.add(&change, [outputs, news], false);
@@ -133,11 +135,11 @@ impl Provider {
     }
 }
 
-/// The members of one object that the other has too.
-fn shared<'a>(arena: &'a Arena, object: Value<'a>, other: Value<'a>) -> Value<'a> {
-    let mut others = Lookup::new(other.members());
-    let members = object.members().iter().copied();
-    Value::object(arena, members.filter(|member| others.get(member.0).is_some_and(|twin| !twin.is_null())))
+/// The old outputs that are named like one of these inputs. The others, often the larger part, are not read.
+fn outputs_like<'a>(arena: &'a Arena, request: &'a [u8], inputs: Value<'a>) -> Result<Value<'a>> {
+    let bytes = protobuf::payloads(request, DiffRequest::OLD_OUTPUTS).last().transpose()?.unwrap_or_default();
+    let mut names: HashSet<_> = inputs.members().iter().map(|member| member.0).collect();
+    wire::lift(arena, protobuf::read_some(arena, bytes, |key| names.remove(key))?)
 }
 
 /// The paths of `ignoreChanges` as the engine reads them. It skips those that it cannot parse.
