@@ -1,4 +1,3 @@
-require("./typescript");
-const { Team } = require("../../examples/dynamic-provider");
+const { Team } = require("../../examples/bin/dynamic-provider");
 
 module.exports = (inputs) => void new Team("team", inputs);

@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { align, presets, unmark } from "propmark";
 import type { Json, Rules } from "propmark";
 import type { MainOptions, Provider } from "propmark/provider";
+import schema from "./schema.json";
 import { Service } from "./service";
 
 const repository: Rules = {
@@ -18,7 +17,7 @@ export const options: MainOptions = {
 /** Nothing here marks a secret or compares two values: the schema and the rules do that. */
 export class Depot implements Provider {
   version = "1.0.0";
-  schema = readFileSync(join(__dirname, "schema.json"), "utf8");
+  schema = JSON.stringify(schema);
   #service!: Service;
 
   configure(config: Record<string, Json>) {
