@@ -64,7 +64,7 @@ pub fn by_sequence(old: &[u64], new: &[u64], eager: bool, alike: impl Fn(usize, 
             };
             pairs.extend((pair != (None, None)).then_some(pair));
             (from, to) = (from + usize::from(pair.0.is_some()), to + usize::from(pair.1.is_some()));
-            if !gone && !fresh {
+            if !gone && (paired || !fresh) {
                 break;
             }
         }
