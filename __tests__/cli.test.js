@@ -19,7 +19,10 @@ const { plan, state, file, secrets } = scenario("secret-copied");
 const SCHEMA = ["--schema", schemaFile];
 
 test("--help and --version", () => {
-  expect(propmark(["--help"])).toMatchObject({ status: 0, stdout: expect.stringContaining("propmark redact FILE") });
+  expect(propmark(["--help"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("propmark redact FILE"),
+  });
   expect(propmark(["--version"])).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
 });
 
@@ -27,17 +30,30 @@ test("show of the redacted plan needs no schema", () => {
   const shown = propmark(["show", file("plan.json"), ...SCHEMA]);
   expect(shown).toEqual({ status: 0, stdout: expect.stringContaining("Plan: 2 to add"), stderr: "" });
   expect(propmark(["show", "-"], propmark(["redact", "-", ...SCHEMA], plan).stdout)).toEqual(shown);
-  expect(propmark(["show", "-", "--format=markdown", "--max-length", "600"], plan).stdout).toMatch(/^### Plan.{1,590}$/s);
+  expect(propmark(["show", "-", "--format=markdown", "--max-length", "600"], plan).stdout).toMatch(
+    /^### Plan.{1,590}$/s,
+  );
 });
 
 test("leaks exits 1 until the file is redacted", () => {
-  expect(propmark(["leaks", "-", ...SCHEMA], state)).toMatchObject({ status: 1, stdout: expect.stringContaining("attributes.output") });
-  expect(propmark(["leaks", "-", ...SCHEMA], propmark(["redact", "-", ...SCHEMA], state).stdout)).toEqual({ status: 0, stdout: "", stderr: "" });
+  expect(propmark(["leaks", "-", ...SCHEMA], state)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("attributes.output"),
+  });
+  expect(propmark(["leaks", "-", ...SCHEMA], propmark(["redact", "-", ...SCHEMA], state).stdout)).toEqual({
+    status: 0,
+    stdout: "",
+    stderr: "",
+  });
 });
 
 test("mark completes a plan's masks on both sides", () => {
-  const text = planOf([{ type: "random_bytes", before: { hex: "00" }, after: {}, after_unknown: { hex: true } }]);
-  expect(JSON.parse(propmark(["mark", "-", ...SCHEMA], text).stdout).resource_changes[0].change).toMatchObject({
+  const text = planOf([
+    { type: "random_bytes", before: { hex: "00" }, after: {}, after_unknown: { hex: true } },
+  ]);
+  expect(
+    JSON.parse(propmark(["mark", "-", ...SCHEMA], text).stdout).resource_changes[0].change,
+  ).toMatchObject({
     before: { hex: "00" },
     before_sensitive: { hex: true },
     after_sensitive: { hex: true },
@@ -45,24 +61,45 @@ test("mark completes a plan's masks on both sides", () => {
 });
 
 test("diff applies rules, keeps the text of numbers and exits 1 on a change", () => {
-  const files = [save("old.json", '{"n":9007199254740992,"acl":[1,2]}'), save("new.json", '{"n":9007199254740993,"acl":[2,1]}')];
-  const { status, stdout } = propmark(["diff", ...files, "--rules", save("rules.json", '{"acl":{"unordered":true}}')]);
+  const files = [
+    save("old.json", '{"n":9007199254740992,"acl":[1,2]}'),
+    save("new.json", '{"n":9007199254740993,"acl":[2,1]}'),
+  ];
+  const { status, stdout } = propmark([
+    "diff",
+    ...files,
+    "--rules",
+    save("rules.json", '{"acl":{"unordered":true}}'),
+  ]);
   expect([status, stdout.includes("9007199254740993"), stdout.includes("acl")]).toEqual([1, true, false]);
   expect(propmark(["diff", files[0], files[0]]).status).toBe(0);
-  expect(propmark(["diff", ...files, "--rules", "-"], '{"a":{"ignor":true}}')).toMatchObject({ status: 2, stderr: expect.stringContaining('"ignore"') });
+  expect(propmark(["diff", ...files, "--rules", "-"], '{"a":{"ignor":true}}')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('"ignore"'),
+  });
 });
 
 test("it warns of a missing schema, and names the types that one lacks", () => {
   expect(propmark(["redact", "-"], plan).stderr).toContain("no schema was given");
-  const partial = save("partial.json", fs.readFileSync(schemaFile, "utf8").replaceAll('"local_file"', '"other"'));
-  expect(propmark(["redact", "-", "--schema", partial], plan)).toMatchObject({ status: 0, stderr: expect.stringContaining("lacks local_file, so") });
+  const partial = save(
+    "partial.json",
+    fs.readFileSync(schemaFile, "utf8").replaceAll('"local_file"', '"other"'),
+  );
+  expect(propmark(["redact", "-", "--schema", partial], plan)).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("lacks local_file, so"),
+  });
 });
 
 test("-o replaces a file whole and with mode 0600, and an error leaves it alone", () => {
   const out = path.join(cwd, save("out.json", "old"));
   expect(propmark(["redact", "-", "-o", out], "{").status).toBe(2);
   expect(fs.readFileSync(out, "utf8")).toBe("old");
-  expect(propmark(["redact", "-", ...SCHEMA, "-o", out], plan)).toEqual({ status: 0, stdout: "", stderr: "" });
+  expect(propmark(["redact", "-", ...SCHEMA, "-o", out], plan)).toEqual({
+    status: 0,
+    stdout: "",
+    stderr: "",
+  });
   expect(fs.readFileSync(out, "utf8")).toBe(propmark(["redact", "-", ...SCHEMA], plan).stdout);
   expect(fs.statSync(out).mode & 0o777).toBe(process.platform === "win32" ? 0o666 : 0o600);
   expect(fs.readdirSync(cwd).filter((name) => name.endsWith(".tmp"))).toEqual([]);
@@ -81,14 +118,22 @@ const log = `${JSON.stringify({ "@level": "info", "@message": secrets[0] })}\n`;
 test.each([
   ["a binary plan", `PK\u0003\u0004${secrets[0]}`, /binary plan.*show -json/],
   ["the log stream", log + log, /log stream.*show -json/],
-  ["a wrapper's first line", `[command]/runner/terraform-bin show -json tfplan\n${plan}`, /around the JSON.*terraform_wrapper/],
+  [
+    "a wrapper's first line",
+    `[command]/runner/terraform-bin show -json tfplan\n${plan}`,
+    /around the JSON.*terraform_wrapper/,
+  ],
   ["a wrapper's last line", `${plan}::debug::stdout: ${secrets[0]}\n`, /around the JSON/],
   ["the text of show", scenario("secret-copied").shown, /not JSON.*show -json/],
   ["a cut-off file", plan.slice(0, plan.indexOf(secrets[1]) + 20), /cut off.*show -json/],
   ["an empty file", "\n", /empty.*show -json/],
   ["other JSON", JSON.stringify({ [secrets[0]]: 1 }), /not a plan, state or stack export.*show -json/],
   ["a schema", fs.readFileSync(schemaFile), /provider schema.*--schema/],
-  ["encrypted state", '{"serial":1,"lineage":"l","encrypted_data":"AAAA","encryption_version":"v0"}', /encrypted.*tofu state pull/],
+  [
+    "encrypted state",
+    '{"serial":1,"lineage":"l","encrypted_data":"AAAA","encryption_version":"v0"}',
+    /encrypted.*tofu state pull/,
+  ],
   ["a later plan", plan.replace('"1.2"', '"2.0"'), /later major format/],
   ["later state", state.replace('"version": 4', '"version": 5'), /later major format/],
   ["a repeated key", plan.replace('"errored"', '"variables"'), /repeated/],
@@ -128,8 +173,14 @@ test("a closed pipe is no crash", async () => {
 });
 
 test("it loads neither Pulumi nor gRPC", () => {
-  const spy = save("spy.js", 'process.on("exit", () => console.error(Object.keys(require.cache).join("\\n")));');
-  const { stderr } = spawnSync(process.execPath, ["-r", `./${spy}`, cli, "show", file("plan.json")], { cwd, encoding: "utf8" });
+  const spy = save(
+    "spy.js",
+    'process.on("exit", () => console.error(Object.keys(require.cache).join("\\n")));',
+  );
+  const { stderr } = spawnSync(process.execPath, ["-r", `./${spy}`, cli, "show", file("plan.json")], {
+    cwd,
+    encoding: "utf8",
+  });
   expect(stderr).toContain("cli.js");
   expect(stderr).not.toMatch(/@pulumi|@grpc/);
 });

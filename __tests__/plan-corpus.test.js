@@ -23,14 +23,17 @@ describe.each(scenarios)("$name", ({ plan: text, state, shown, secrets, public: 
   test("it renders as the tool does, but for copies", () => {
     const safe = (section) => !secrets.some((secret) => section.includes(secret));
     const ours = sections(plan.render({ color: false }));
-    expect(ours.filter((section) => !showLeaks || !section.includes("[secret"))).toEqual(sections(shown).filter(safe));
+    expect(ours.filter((section) => !showLeaks || !section.includes("[secret"))).toEqual(
+      sections(shown).filter(safe),
+    );
     expect(ours).toHaveLength(sections(shown).length);
     for (const options of FORMATS) expect(safe(plan.render(options))).toBe(true);
   });
 
   test("stored or redacted, it renders the same", () => {
     for (const options of FORMATS) {
-      for (const stored of [plan.serialize(), redacted]) expect(Plan.parse(stored).render(options)).toBe(plan.render(options));
+      for (const stored of [plan.serialize(), redacted])
+        expect(Plan.parse(stored).render(options)).toBe(plan.render(options));
     }
     const { provider_schemas: _, ...rest } = JSON.parse(plan.serialize());
     expect(rest).toEqual(JSON.parse(text));
@@ -39,10 +42,13 @@ describe.each(scenarios)("$name", ({ plan: text, state, shown, secrets, public: 
   if (!state) return;
   test("marking its state adds marks and nothing else", () => {
     const marked = markState(state, schema);
-    const unmarked = (json) => JSON.parse(json, (key, value) => (key === "sensitive_attributes" ? undefined : value));
+    const unmarked = (json) =>
+      JSON.parse(json, (key, value) => (key === "sensitive_attributes" ? undefined : value));
     expect(unmarked(marked)).toEqual(unmarked(state));
     expect(markState(marked, schema)).toBe(marked);
-    expect(within(redactDocument(marked), secrets)).toEqual(within(redactDocument(state, { schema }), secrets));
+    expect(within(redactDocument(marked), secrets)).toEqual(
+      within(redactDocument(state, { schema }), secrets),
+    );
   });
 });
 
@@ -64,15 +70,19 @@ test("leaks names the places that no mask covers", () => {
 });
 
 // These files were written by the release that they are named for, and are never edited.
-describe.each(fs.readdirSync(path.join(__dirname, "fixtures", "terraform", "stored")))("a plan stored by %s", (version) => {
-  const read = (name) => fs.readFileSync(path.join(__dirname, "fixtures", "terraform", "stored", version, name), "utf8");
+describe.each(fs.readdirSync(path.join(__dirname, "fixtures", "terraform", "stored")))(
+  "a plan stored by %s",
+  (version) => {
+    const read = (name) =>
+      fs.readFileSync(path.join(__dirname, "fixtures", "terraform", "stored", version, name), "utf8");
 
-  test.each(["plan.json", "redacted.json"])("%s opens whole and renders the same", (name) => {
-    const warnings = [];
-    const plan = Plan.parse(read(name), { onWarning: (warning) => warnings.push(warning) });
-    expect(warnings).toEqual([]);
-    expect(JSON.parse(plan.serialize())).toEqual(JSON.parse(read(name)));
-    expect(plan.render({ color: false })).toBe(read("show.txt"));
-    expect(plan.render({ format: "markdown" })).toBe(read("show.md"));
-  });
-});
+    test.each(["plan.json", "redacted.json"])("%s opens whole and renders the same", (name) => {
+      const warnings = [];
+      const plan = Plan.parse(read(name), { onWarning: (warning) => warnings.push(warning) });
+      expect(warnings).toEqual([]);
+      expect(JSON.parse(plan.serialize())).toEqual(JSON.parse(read(name)));
+      expect(plan.render({ color: false })).toBe(read("show.txt"));
+      expect(plan.render({ format: "markdown" })).toBe(read("show.md"));
+    });
+  },
+);

@@ -18,7 +18,12 @@ test("secrets and copies planted anywhere in a plan are in no output", () => {
     (text) => encodeURIComponent(text),
     (text) => JSON.stringify(text).slice(1, -1),
   ];
-  const settings = [(copy) => copy, (copy) => `https://host/?k=${copy}&b`, (copy) => `one\n${copy}\nthree`, (copy) => `{"k":"${copy}"}`];
+  const settings = [
+    (copy) => copy,
+    (copy) => `https://host/?k=${copy}&b`,
+    (copy) => `one\n${copy}\nthree`,
+    (copy) => `{"k":"${copy}"}`,
+  ];
   const plant = fc.record({
     where: fc.nat(),
     how: fc.constantFrom("value", "key", "append"),
@@ -27,9 +32,16 @@ test("secrets and copies planted anywhere in a plan are in no output", () => {
   });
   const homes = {
     variable: (plan, value) => (plan.variables = { ...plan.variables, planted: { value, sensitive: true } }),
-    output: (plan, after) => (plan.output_changes = { planted: { actions: ["create"], after, after_sensitive: true } }),
-    mask: (plan, key) => (plan.resource_drift = JSON.parse(planOf([{ before: { a: [{ key }] }, before_sensitive: { a: true } }])).resource_changes),
-    schema: (plan, result) => (plan.deferred_changes = [{ resource_change: { type: "random_password", change: { after: { result } } } }]),
+    output: (plan, after) =>
+      (plan.output_changes = { planted: { actions: ["create"], after, after_sensitive: true } }),
+    mask: (plan, key) =>
+      (plan.resource_drift = JSON.parse(
+        planOf([{ before: { a: [{ key }] }, before_sensitive: { a: true } }]),
+      ).resource_changes),
+    schema: (plan, result) =>
+      (plan.deferred_changes = [
+        { resource_change: { type: "random_password", change: { after: { result } } } },
+      ]),
   };
   const secret = fc.stringMatching(/^[a-z]{3}[A-Z <&"é/]{4}\d{4}[a-z]{3}$/);
   const property = (base, value, home, plants) => {
@@ -43,63 +55,119 @@ test("secrets and copies planted anywhere in a plan are in no output", () => {
     for (const { where, how, spell, set } of plants) {
       const [[owner, key], copy] = [slots[where % slots.length], set(spell(value))];
       if (how === "append" && typeof owner[key] === "string") owner[key] += ` ${copy}`;
-      else if (!Array.isArray(owner)) Object.assign(owner, how === "key" ? { [copy]: "v" } : { later_field: [{ copy }] });
+      else if (!Array.isArray(owner))
+        Object.assign(owner, how === "key" ? { [copy]: {} } : { later_field: { all: [{ copy }] } });
     }
     homes[home](plan, value);
     const text = JSON.stringify(plan);
     const [live, safe] = [Plan.parse(text, { schema }), redactDocument(text, { schema })];
-    const printed = [live.render({ color: false }), live.render({ format: "markdown" }), ...findLeaks(text, { schema })];
+    const printed = [
+      live.render({ color: false }),
+      live.render({ format: "markdown" }),
+      ...findLeaks(text, { schema }),
+    ];
     const forms = spellings.map((spell) => spell(value));
     expect(within(safe, forms)).toEqual([]);
     expect(within(JSON.stringify(printed), forms)).toEqual([]);
     expect(Plan.parse(safe).render({ color: false })).toBe(printed[0]);
     expect(redactDocument(safe)).toBe(safe);
   };
-  const arbitraries = [fc.constantFrom(...scenarios), secret, fc.constantFrom(...Object.keys(homes)), fc.array(plant, { minLength: 4, maxLength: 12 })];
+  const arbitraries = [
+    fc.constantFrom(...scenarios),
+    secret,
+    fc.constantFrom(...Object.keys(homes)),
+    fc.array(plant, { minLength: 4, maxLength: 12 }),
+  ];
   fc.assert(fc.property(...arbitraries, property), { seed: 4, numRuns: 300 });
 });
 
-test.each(["create", "password", "before", "address", "managed", "result", "random", "terraform", "2026", "string"])(
-  "the weak secret %s leaves a plan's structure whole",
-  (weak) => {
-    const { plan } = scenario("replace-both-orders");
-    const { variables, ...rest } = redacted(withSecrets(plan, weak), { schema });
-    expect(variables[0].value).toBe("[secret]");
-    expect(rest).toEqual(redacted(plan, { schema }));
-  },
-);
+test.each([
+  "create",
+  "password",
+  "before",
+  "address",
+  "managed",
+  "result",
+  "random",
+  "terraform",
+  "2026",
+  "string",
+])("the weak secret %s leaves a plan's structure whole", (weak) => {
+  const { plan } = scenario("replace-both-orders");
+  const { variables, ...rest } = redacted(withSecrets(plan, weak), { schema });
+  expect(variables[0].value).toBe("[secret]");
+  expect(rest).toEqual(redacted(plan, { schema }));
+});
 
 test("a weak secret still goes from data, keys, addresses and fields that we do not know", () => {
-  const plan = planOf([{ address: 'thing.a["create"]', after: { note: "create it", tags: { create: "x" } }, later: "create" }]);
+  const plan = planOf([
+    { address: 'thing.a["create"]', after: { note: "create it", tags: { create: "x" } }, later: "create" },
+  ]);
   expect(redacted(withSecrets(plan, "create")).resource_changes[0]).toMatchObject({
     address: 'thing.a["[secret]"]',
-    change: { actions: ["create"], after: { note: "[secret] it", tags: { "[secret]": "x" } }, later: "[secret]" },
+    change: {
+      actions: ["create"],
+      after: { note: "[secret] it", tags: { "[secret]": "x" } },
+      later: "[secret]",
+    },
   });
 });
 
 test("placeholders keep types, tell what changed, and say nothing of the secrets", () => {
   const change = (old, next) => {
-    const [before, after] = [old, next].map((text, n) => ({ same: "kept", text, pin: 77 + n, on: !n, url: `u:${text}@h`, map: { [text]: 5 } }));
+    const [before, after] = [old, next].map((text, n) => ({
+      same: "kept",
+      text,
+      pin: 77 + n,
+      on: !n,
+      url: `u:${text}@h`,
+      map: { [text]: 5 },
+    }));
     const mask = { same: true, text: true, pin: true, on: true, map: true };
-    return redacted(planOf([{ before, after, before_sensitive: mask, after_sensitive: mask }])).resource_changes[0].change;
+    return redacted(planOf([{ before, after, before_sensitive: mask, after_sensitive: mask }]))
+      .resource_changes[0].change;
   };
   expect(change("first-secret", "second-secret")).toMatchObject({
-    before: { same: "[secret]", text: "[secret]", pin: 0, on: false, url: "u:[secret]@h", map: { "[secret]": 0 } },
-    after: { same: "[secret]", text: "[secret 2]", pin: 1, on: true, url: "u:[secret 2]@h", map: { "[secret 2]": 0 } },
+    before: {
+      same: "[secret]",
+      text: "[secret]",
+      pin: 0,
+      on: false,
+      url: "u:[secret]@h",
+      map: { "[secret]": 0 },
+    },
+    after: {
+      same: "[secret]",
+      text: "[secret 2]",
+      pin: 1,
+      on: true,
+      url: "u:[secret 2]@h",
+      map: { "[secret 2]": 0 },
+    },
   });
   expect(change("other-1", "other-22")).toEqual(change("first-secret", "second-secret"));
 });
 
 test("the keys of a secret map go from masks and paths too", () => {
-  const change = { after_sensitive: { m: true }, after_unknown: { m: { "customer-b": true } }, replace_paths: [["m", "customer-a"]] };
+  const change = {
+    after_sensitive: { m: true },
+    after_unknown: { m: { "customer-b": true } },
+    replace_paths: [["m", "customer-a"]],
+  };
   const text = planOf([{ before: { m: {} }, after: { m: { "customer-a": "x" } }, ...change }]);
   expect(within(redactDocument(text), ["customer"])).toEqual([]);
 });
 
 test("a short secret goes from each place that stands for its attribute", () => {
   const values = (pw) => ({ root_module: { resources: [{ address: "thing.a", values: { pw } }] } });
-  const resources = [{ mode: "managed", type: "thing", name: "a", expressions: { pw: { constant_value: "zq2" } } }];
-  const more = { planned_values: values("zq2"), prior_state: { values: values("zq1") }, configuration: { root_module: { resources } } };
+  const resources = [
+    { mode: "managed", type: "thing", name: "a", expressions: { pw: { constant_value: "zq2" } } },
+  ];
+  const more = {
+    planned_values: values("zq2"),
+    prior_state: { values: values("zq1") },
+    configuration: { root_module: { resources } },
+  };
   const text = planOf([{ before: { pw: "zq1" }, after: { pw: "zq2" }, after_sensitive: { pw: true } }], more);
   expect(within(redactDocument(text), ["zq"])).toEqual([]);
 });
@@ -113,7 +181,10 @@ test("a provider's credentials are secret, by their names and through variables"
     token_file: { constant_value: "/run/token" },
     endpoints: [{ secretsmanager: { constant_value: "http://localhost" } }],
   };
-  const more = { variables: { plain: { value: "from-variable" } }, configuration: { provider_config: { p: { expressions } }, root_module: {} } };
+  const more = {
+    variables: { plain: { value: "from-variable" } },
+    configuration: { provider_config: { p: { expressions } }, root_module: {} },
+  };
   const safe = redactDocument(planOf([{ after: { image: "app:latest", copy: "literal-key" } }], more));
   const kept = ["text/plain", "/run/token", "http://localhost", "app:latest"];
   expect(within(safe, ["literal-key", "from-variable", "abcdef", ...kept])).toEqual(kept);
@@ -122,30 +193,56 @@ test("a provider's credentials are secret, by their names and through variables"
 
 test("a document whose structure is wrong is refused, since its marks would be missed", () => {
   const text = JSON.stringify({ format_version: "1.2", resource_changes: [{ change: [{ after: "x" }] }] });
-  expect(() => redactDocument(text)).toThrow(expect.objectContaining({ code: "INVALID_DOCUMENT", path: "resource_changes[0].change" }));
+  expect(() => redactDocument(text)).toThrow(
+    expect.objectContaining({ code: "INVALID_DOCUMENT", path: "resource_changes[0].change" }),
+  );
 });
 
 describe("state", () => {
   const attr = (value) => ({ type: "get_attr", value });
   const stateOf = (instance, outputs = {}) =>
-    JSON.stringify({ version: 4, lineage: "l", outputs, resources: [{ mode: "managed", type: "t", name: "n", instances: [instance] }] });
+    JSON.stringify({
+      version: 4,
+      lineage: "l",
+      outputs,
+      resources: [{ mode: "managed", type: "t", name: "n", instances: [instance] }],
+    });
 
   test("raw state keeps its wrappers and types", () => {
-    const input = { value: { key: "wrapped-secret", note: "public" }, type: ["object", { key: "string", note: "string" }] };
+    const input = {
+      value: { key: "wrapped-secret", note: "public" },
+      type: ["object", { key: "string", note: "string" }],
+    };
     const text = stateOf(
-      { attributes: { input, output: input }, sensitive_attributes: [[attr("input"), attr("key")]], private: btoa('{"k":"wrapped-secret"}') },
+      {
+        attributes: { input, output: input },
+        sensitive_attributes: [[attr("input"), attr("key")]],
+        private: btoa('{"k":"wrapped-secret"}'),
+      },
       { all: { value: { customer: 4711 }, type: ["object", { customer: "number" }], sensitive: true } },
     );
     const { outputs, resources } = redacted(text);
     const safe = { ...input, value: { key: "[secret]", note: "public" } };
-    expect(resources[0].instances[0]).toMatchObject({ attributes: { input: safe, output: safe }, private: btoa("null") });
-    expect(outputs.all).toEqual({ value: { "[secret]": 0 }, type: ["object", { "[secret]": "number" }], sensitive: true });
-    expect(findLeaks(text)).toEqual(["resources[0].instances[0].attributes.output.value.key", "resources[0].instances[0].private"]);
+    expect(resources[0].instances[0]).toMatchObject({
+      attributes: { input: safe, output: safe },
+      private: btoa("null"),
+    });
+    expect(outputs.all).toEqual({
+      value: { "[secret]": 0 },
+      type: ["object", { "[secret]": "number" }],
+      sensitive: true,
+    });
+    expect(findLeaks(text)).toEqual([
+      "resources[0].instances[0].attributes.output.value.key",
+      "resources[0].instances[0].private",
+    ]);
   });
 
   test("shown state is redacted, and marked", () => {
     const { plan, secrets } = scenario("update-delete");
-    const bare = JSON.stringify(JSON.parse(plan).prior_state, (key, value) => (key === "sensitive_values" ? {} : value));
+    const bare = JSON.stringify(JSON.parse(plan).prior_state, (key, value) =>
+      key === "sensitive_values" ? {} : value,
+    );
     expect(within(bare, secrets)).toEqual(secrets);
     expect(within(redactDocument(bare, { schema }), secrets)).toEqual([]);
     expect(findLeaks(bare, { schema })).toContain("values.root_module.resources[0].values.hex");
@@ -154,13 +251,25 @@ describe("state", () => {
 });
 
 describe("a Pulumi stack export", () => {
-  const envelope = (fields) => ({ "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", ...fields });
+  const envelope = (fields) => ({
+    "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270",
+    ...fields,
+  });
   const open = (value) => envelope({ plaintext: JSON.stringify(value) });
   const exported = (...resources) => JSON.stringify({ version: 3, deployment: { manifest: {}, resources } });
 
   test("loses its secrets and their copies, and keeps its envelopes", () => {
-    const inputs = { password: open("hunter2!"), login: open({ key: "nested-secret", inner: open("abcd") }), size: 3 };
-    const text = exported({ urn: "urn:pulumi:dev::p::pkg:index:R::r", id: "id-hunter2!", inputs, outputs: { url: "u:nested-secret@abcd" } });
+    const inputs = {
+      password: open("hunter2!"),
+      login: open({ key: "nested-secret", inner: open("abcd") }),
+      size: 3,
+    };
+    const text = exported({
+      urn: "urn:pulumi:dev::p::pkg:index:R::r",
+      id: "id-hunter2!",
+      inputs,
+      outputs: { url: "u:nested-secret@abcd" },
+    });
     expect(redacted(text).deployment.resources[0]).toMatchObject({
       id: "id-[secret]",
       inputs: { password: open("[secret]"), login: envelope({}), size: 3 },
@@ -173,11 +282,18 @@ describe("a Pulumi stack export", () => {
 
   test("takes marks from a schema and from a provider's names, and warns of ciphertext", () => {
     const properties = { key: { type: "string", secret: true } };
-    const pulumi = Schema.fromPulumi(JSON.stringify({ name: "pkg", resources: { "pkg:index:R": { properties } } }));
+    const pulumi = Schema.fromPulumi(
+      JSON.stringify({ name: "pkg", resources: { "pkg:index:R": { properties } } }),
+    );
     const sealed = envelope({ ciphertext: "v1:abc" });
-    const text = exported({ type: "pkg:index:R", outputs: { key: "k", sealed } }, { type: "pulumi:providers:pkg", inputs: { secretKey: "s", region: "r" } });
+    const text = exported(
+      { type: "pkg:index:R", outputs: { key: "k", sealed } },
+      { type: "pulumi:providers:pkg", inputs: { secretKey: "s", region: "r" } },
+    );
     const warnings = [];
-    expect(redacted(text, { schema: pulumi, onWarning: (warning) => warnings.push(warning) }).deployment.resources).toMatchObject([
+    expect(
+      redacted(text, { schema: pulumi, onWarning: (warning) => warnings.push(warning) }).deployment.resources,
+    ).toMatchObject([
       { outputs: { key: "[secret]", sealed } },
       { inputs: { secretKey: "[secret]", region: "r" } },
     ]);

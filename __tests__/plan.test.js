@@ -8,15 +8,22 @@ const real = (name) => Plan.parse(scenario(name).plan, { schema });
 
 describe("a parsed plan", () => {
   test("gives its changes as marked values", () => {
-    const change = real("replace-both-orders").changes.find(({ address }) => address === "random_password.destroy_first");
-    expect(change).toMatchObject({ type: "random_password", actions: ["delete", "create"], replacePaths: ["keepers", "length"] });
+    const change = real("replace-both-orders").changes.find(
+      ({ address }) => address === "random_password.destroy_first",
+    );
+    expect(change).toMatchObject({
+      type: "random_password",
+      actions: ["delete", "create"],
+      replacePaths: ["keepers", "length"],
+    });
     expect(unmark(change.before).secrets).toEqual(["bcrypt_hash", "result"]);
     expect([change.after.id, change.after.result]).toEqual([unknown, secret(unknown)]);
   });
 
   test("shows no secret or copy when it is logged", () => {
     const plan = real("secret-copied");
-    const logged = inspect([plan, plan.changes], { depth: null, showHidden: true }) + JSON.stringify([plan, plan.changes]);
+    const logged =
+      inspect([plan, plan.changes], { depth: null, showHidden: true }) + JSON.stringify([plan, plan.changes]);
     expect(scenario("secret-copied").secrets.filter((text) => logged.includes(text))).toEqual([]);
   });
 
@@ -27,8 +34,12 @@ describe("a parsed plan", () => {
   test("puts the planned marks on what was applied", () => {
     const plan = real("nested-unknowns");
     const triggers = { hidden: "h", known: "known-trigger", later: "l" };
-    expect(unmark(plan.applied("null_resource.m", { id: "1", triggers })).secrets).toEqual(["triggers.hidden"]);
-    expect(unmark(plan.applied("random_password.p", { id: "none", result: "r" })).secrets).toEqual(["result"]);
+    expect(unmark(plan.applied("null_resource.m", { id: "1", triggers })).secrets).toEqual([
+      "triggers.hidden",
+    ]);
+    expect(unmark(plan.applied("random_password.p", { id: "none", result: "r" })).secrets).toEqual([
+      "result",
+    ]);
     expect(() => plan.applied("no.such", {})).toThrow("no change for this address");
   });
 
@@ -44,7 +55,11 @@ describe("a plan that we build", () => {
   const old = { id: "none", length: 8, result: "old-password" };
 
   test("has no empty update for state that lacks the schema's marks", () => {
-    const [change] = Plan.empty().add({ ...resource, before: old, after: { ...old, result: secret(old.result) } }).changes;
+    const [change] = Plan.empty().add({
+      ...resource,
+      before: old,
+      after: { ...old, result: secret(old.result) },
+    }).changes;
     expect([change.actions, isSecret(change.before, "result")]).toEqual([["no-op"], true]);
   });
 
@@ -52,7 +67,11 @@ describe("a plan that we build", () => {
     const after = { id: unknown, length: 9, result: unknown };
     const plan = Plan.empty()
       .add({ ...resource, before: old, after, rules: { length: { replace: true } } })
-      .add({ address: 'module.m.app.web["a"]', type: "app", after: { url: "db://old-password@host", ports: [80, unknown] } })
+      .add({
+        address: 'module.m.app.web["a"]',
+        type: "app",
+        after: { url: "db://old-password@host", ports: [80, unknown] },
+      })
       .add({ address: "gone", type: "app", before: { token: secret("t") } });
     const stored = JSON.parse(plan.serialize());
     expect(stored.resource_changes[0].change).toEqual({
@@ -70,16 +89,31 @@ describe("a plan that we build", () => {
     expect(text).toContain('      + url   = "db://[secret]@host"\n');
     expect(text).toContain("Plan: 2 to add, 0 to change, 2 to destroy.\n");
     expect(Plan.parse(plan.redact().serialize()).render({ color: false })).toBe(text);
-    expect(isSecret(Plan.parse(plan.serialize()).applied(resource.address, { result: "new" }), "result")).toBe(true);
+    expect(
+      isSecret(Plan.parse(plan.serialize()).applied(resource.address, { result: "new" }), "result"),
+    ).toBe(true);
   });
 
   test("shows only what the rules call a change", () => {
-    const rules = { acl: { unordered: true }, doc: { json: true }, "doc.a": { replace: true }, key: { secret: true } };
-    const sides = (size, doc) => ({ before: { acl: ["a", "b"], size: 1, doc: '{"a":1}', key: "k" }, after: { acl: ["b", "a"], size, doc, key: "k" } });
+    const rules = {
+      acl: { unordered: true },
+      doc: { json: true },
+      "doc.a": { replace: true },
+      key: { secret: true },
+    };
+    const sides = (size, doc) => ({
+      before: { acl: ["a", "b"], size: 1, doc: '{"a":1}', key: "k" },
+      after: { acl: ["b", "a"], size, doc, key: "k" },
+    });
     const plan = (...changed) => Plan.empty().add({ address: "t.a", type: "t", rules, ...sides(...changed) });
     expect(plan(1, '{ "a": 1 }').changes[0].actions).toEqual(["no-op"]);
-    expect(plan(2, '{ "a": 1 }').render({ color: false })).toContain("~ size = 1 -> 2\n        # (3 unchanged attributes hidden)");
-    expect(plan(1, '{"a":2}').changes[0]).toMatchObject({ replacePaths: ["doc"], after: { key: secret("k") } });
+    expect(plan(2, '{ "a": 1 }').render({ color: false })).toContain(
+      "~ size = 1 -> 2\n        # (3 unchanged attributes hidden)",
+    );
+    expect(plan(1, '{"a":2}').changes[0]).toMatchObject({
+      replacePaths: ["doc"],
+      after: { key: secret("k") },
+    });
   });
 
   test("refuses what is no change to a resource", () => {
@@ -96,16 +130,28 @@ describe("rendering", () => {
     const lines = real("tofu-mixed").render({ format: "markdown" }).split("\n");
     expect(lines[0]).toBe("### Plan: 3 to add, 1 to change, 3 to destroy");
     expect(lines[4]).toBe("| 🔴 **destroy** | `random_bytes.gone` | not in the configuration |");
-    expect(lines).toContain("| 🟠 **replace** | `random_password.db` | forced by `keepers`; the new one is created first |");
-    expect(real("sensitivity-only").render({ format: "markdown" }).match(/^\| ⚪ update \(marks only\)/gm)).toHaveLength(3);
+    expect(lines).toContain(
+      "| 🟠 **replace** | `random_password.db` | forced by `keepers`; the new one is created first |",
+    );
+    expect(
+      real("sensitivity-only")
+        .render({ format: "markdown" })
+        .match(/^\| ⚪ update \(marks only\)/gm),
+    ).toHaveLength(3);
   });
 
   test("users' text stays text", () => {
     const nasty = "```\n@everyone </details>|<img src=x>\u001b[2J\u202e\r````";
-    const change = { address: `t.a["${nasty}"]`, before: { a: "" }, after: { a: nasty, [nasty]: [nasty] }, replace_paths: [[nasty]] };
+    const change = {
+      address: `t.a["${nasty}"]`,
+      before: { a: "" },
+      after: { a: nasty, [nasty]: [nasty] },
+      replace_paths: [[nasty]],
+    };
     const plan = Plan.parse(planOf([change], { output_changes: { [nasty]: { after: nasty } } }));
     const markdown = plan.render({ format: "markdown" });
-    for (const text of [markdown, plan.render({ color: false })]) expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+    for (const text of [markdown, plan.render({ color: false })])
+      expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
     const outsideFences = markdown.replaceAll(/^(`{5,})diff\n.*?^\1$/gms, "");
     expect(outsideFences).not.toMatch(/@everyone|<img|```/);
   });
@@ -122,7 +168,9 @@ describe("rendering", () => {
 
   test("a long list with one change is cheap, and shows that change", () => {
     const list = Array.from({ length: 50_000 }, (_, n) => n);
-    const plan = Plan.parse(planOf([{ before: { list: [-1, ...list, -2, -4] }, after: { list: [...list, -3] } }]));
+    const plan = Plan.parse(
+      planOf([{ before: { list: [-1, ...list, -2, -4] }, after: { list: [...list, -3] } }]),
+    );
     expect(plan.render({ color: false })).toContain("# (49998 unchanged elements hidden)");
   });
 

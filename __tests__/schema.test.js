@@ -4,24 +4,42 @@ const { TYPES } = require("./fixtures/terraform/lab");
 const secretsIn = (value) => unmark(value).secrets;
 const failing = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
 const terraform = (provider) =>
-  Schema.fromTerraform(JSON.stringify({ format_version: "1.0", provider_schemas: { "host/ns/lab": provider } }));
+  Schema.fromTerraform(
+    JSON.stringify({ format_version: "1.0", provider_schemas: { "host/ns/lab": provider } }),
+  );
 
 describe("Schema.fromTerraform", () => {
   const one = (name) => ({ block: { attributes: { [name]: { type: "string", sensitive: true } } } });
   const schema = terraform({
     provider: one("token"),
-    resource_schemas: { lab_old: { block: TYPES.lab_old }, lab_new: { block: TYPES.lab_new }, twin: one("a") },
+    resource_schemas: {
+      lab_old: { block: TYPES.lab_old },
+      lab_new: { block: TYPES.lab_new },
+      twin: one("a"),
+    },
     data_source_schemas: { twin: one("b"), lookup: one("b") },
   });
   const pair = { key: "k", label: "l" };
 
   test.each([
     ["lab_old", { password: "p", text: "t" }, ["password"]],
-    ["lab_old", { step: [pair, pair], user: [pair], limits: pair }, ["step[0].key", "step[1].key", "user[0].key", "limits.key"]],
+    [
+      "lab_old",
+      { step: [pair, pair], user: [pair], limits: pair },
+      ["step[0].key", "step[1].key", "user[0].key", "limits.key"],
+    ],
     ["lab_new", { zone: { "a b": pair }, options: pair }, ['zone["a b"].key', "options.key"]],
-    ["lab_new", { one: pair, many: [pair], vault: [pair], by_name: { x: pair } }, ["one.key", "many[0].key", "vault[0].key", "by_name.x.key"]],
+    [
+      "lab_new",
+      { one: pair, many: [pair], vault: [pair], by_name: { x: pair } },
+      ["one.key", "many[0].key", "vault[0].key", "by_name.x.key"],
+    ],
     ["lab_new", { sealed: pair, tokens: { a: "b" } }, ["sealed", "tokens"]],
-    ["lab_new", { sealed: null, tokens: unknown, one: null, many: unknown, zone: { x: unknown } }, ["sealed", "tokens"]],
+    [
+      "lab_new",
+      { sealed: null, tokens: unknown, one: null, many: unknown, zone: { x: unknown } },
+      ["sealed", "tokens"],
+    ],
     ["lab_new", { once: "literal" }, ["once"]],
     ["lab_new", { once: null, extra: pair }, []],
     ["lab_new", { text: secret("own") }, ["text"]],
@@ -44,7 +62,11 @@ describe("Schema.fromTerraform", () => {
 
   test("implies secret and unordered rules", () => {
     const rules = schema.rules("lab_old");
-    expect(rules).toMatchObject({ password: { secret: true }, user: { unordered: "set" }, "user[*].key": { secret: true } });
+    expect(rules).toMatchObject({
+      password: { secret: true },
+      user: { unordered: "set" },
+      "user[*].key": { secret: true },
+    });
     expect(diff({ ports: [1, 2] }, { ports: [2, 1] }, rules).changed).toBe(false);
     expect(diff({ words: ["a", "b"] }, { words: ["b", "a"] }, rules).changed).toBe(true);
   });
@@ -52,10 +74,21 @@ describe("Schema.fromTerraform", () => {
   test("refuses what could drop a mark", () => {
     expect(() => schema.mark("lab_odl", {})).toThrow(failing("UNKNOWN_TYPE", 'did you mean "lab_old"'));
     expect(() => schema.mark("twin", {}, { kind: "date" })).toThrow(failing("INVALID_ARGUMENT", "kind"));
-    for (const block of [{ attributes: { a: { sensitive: "yes" } } }, { attributes: [] }, { block_types: { a: {} } }]) {
-      expect(() => terraform({ resource_schemas: { t: { block } } }).mark("t", {})).toThrow(failing("INVALID_SCHEMA", '"t"'));
+    for (const block of [
+      { attributes: { a: { sensitive: "yes" } } },
+      { attributes: [] },
+      { block_types: { a: {} } },
+    ]) {
+      expect(() => terraform({ resource_schemas: { t: { block } } }).mark("t", {})).toThrow(
+        failing("INVALID_SCHEMA", '"t"'),
+      );
     }
-    for (const text of ["", "[]", '{"provider_schemas":{"a":', '{"format_version":"1.2","resource_changes":[]}']) {
+    for (const text of [
+      "",
+      "[]",
+      '{"provider_schemas":{"a":',
+      '{"format_version":"1.2","resource_changes":[]}',
+    ]) {
       expect(() => Schema.fromTerraform(text)).toThrow(failing("INVALID_SCHEMA", "providers schema -json"));
     }
     expect(() => Schema.fromTerraform({})).toThrow(failing("INVALID_ARGUMENT", "string or bytes"));
@@ -72,7 +105,9 @@ describe("Schema.fromPulumi", () => {
         config: { variables: { token: hidden } },
         provider: { inputProperties: { login: ref("Login") } },
         resources: { "pkg:index:R": { inputProperties, properties: { generated: hidden } } },
-        types: Object.fromEntries(Object.entries(types).map(([name, properties]) => [`pkg:a/b:${name}`, { properties }])),
+        types: Object.fromEntries(
+          Object.entries(types).map(([name, properties]) => [`pkg:a/b:${name}`, { properties }]),
+        ),
       }),
     );
   const schema = pulumi(
@@ -81,7 +116,10 @@ describe("Schema.fromPulumi", () => {
       logins: { type: "array", items: ref("Login") },
       byName: { type: "object", additionalProperties: ref("Login") },
       either: { oneOf: [text, ref("Login")] },
-      tagged: { oneOf: [ref("Login"), ref("Open")], discriminator: { propertyName: "kind", mapping: { open: ref("Open").$ref } } },
+      tagged: {
+        oneOf: [ref("Login"), ref("Open")],
+        discriminator: { propertyName: "kind", mapping: { open: ref("Open").$ref } },
+      },
       whole: { ...ref("Open"), secret: true },
       tree: ref("Tree"),
       foreign: { $ref: "/aws/v6.0.0/schema.json#/types/aws:x:Y" },
@@ -95,18 +133,27 @@ describe("Schema.fromPulumi", () => {
   const login = { user: "u", password: "p" };
 
   test.each([
-    [{ generated: "g", logins: [login], byName: { a: login } }, ["generated", "logins[0].password", "byName.a.password"]],
+    [
+      { generated: "g", logins: [login], byName: { a: login } },
+      ["generated", "logins[0].password", "byName.a.password"],
+    ],
     [{ either: "text", whole: login, foreign: login }, ["whole"]],
     [{ either: login, tagged: { kind: "open", password: "p" } }, ["either.password"]],
     [{ tagged: { kind: unknown, password: "p" } }, ["tagged.password"]],
-    [{ tree: { children: [{ open: login, children: [{ login }] }] } }, ["tree.children[0].children[0].login.password"]],
+    [
+      { tree: { children: [{ open: login, children: [{ login }] }] } },
+      ["tree.children[0].children[0].login.password"],
+    ],
   ])("marks %j", (value, paths) => {
     expect(secretsIn(schema.mark("pkg:index:R", value))).toEqual(paths);
   });
 
   test("marks provider config from both of its places", () => {
     for (const name of ["pkg", "pulumi:providers:pkg"]) {
-      expect(secretsIn(schema.mark(name, { token: "t", login }, { kind: "provider" }))).toEqual(["token", "login.password"]);
+      expect(secretsIn(schema.mark(name, { token: "t", login }, { kind: "provider" }))).toEqual([
+        "token",
+        "login.password",
+      ]);
     }
   });
 
@@ -125,6 +172,8 @@ describe("Schema.fromPulumi", () => {
   });
 
   test("a reference to nothing is an error", () => {
-    expect(() => pulumi({ a: ref("Gone") }, {}).rules("pkg:index:R")).toThrow(failing("INVALID_SCHEMA", "Gone"));
+    expect(() => pulumi({ a: ref("Gone") }, {}).rules("pkg:index:R")).toThrow(
+      failing("INVALID_SCHEMA", "Gone"),
+    );
   });
 });

@@ -1,5 +1,6 @@
 // Against the real terraform and tofu.
 const { Plan, Schema, markState, redactDocument } = require("propmark/plan");
+const { within } = require("./fixtures/terraform/corpus");
 const { TYPES, configurations } = require("./fixtures/terraform/lab");
 const { serve } = require("./fixtures/terraform/provider");
 const { sections, workspace } = require("./fixtures/terraform/workspace");
@@ -8,9 +9,15 @@ const { describeWith } = require("./support/tools");
 const ours = ({ json, schema }) => Plan.parse(json, { schema: Schema.fromTerraform(schema) });
 const rendered = (plan) => sections(plan.render({ color: false }));
 const updates = (fresh) => ours(fresh).changes.filter(({ actions }) => actions[0] !== "no-op");
-const stripped = (state) => JSON.stringify(JSON.parse(state), (key, value) => (key === "sensitive_attributes" ? undefined : value));
+const stripped = (state) =>
+  JSON.stringify(JSON.parse(state), (key, value) => (key === "sensitive_attributes" ? undefined : value));
 
 const random = (generation) => `
+terraform {
+  required_providers {
+    random = { source = "registry.terraform.io/hashicorp/random" }
+  }
+}
 resource "random_password" "db" {
   length  = ${16 + generation}
   keepers = { generation = "${generation}" }
@@ -56,13 +63,18 @@ for (const tool of ["terraform", "tofu"]) {
       await space.configure(after);
       const fresh = await space.plan();
       const safe = ours(fresh).redact().serialize();
-      expect(rendered(ours(fresh))).toEqual(sections(fresh.shown));
-      expect(rendered(Plan.parse(safe))).toEqual(sections(fresh.shown));
+      // The tools print a text that is secret elsewhere in the plan.
+      const blanked = (lines) => lines.replaceAll(/s3cr3t-[\d-]+x|\[secret[ \d]*\]/g, "*");
+      expect(rendered(ours(fresh)).map(blanked)).toEqual(sections(fresh.shown).map(blanked));
+      expect(rendered(Plan.parse(safe))).toEqual(rendered(ours(fresh)));
     });
 
     test.each([
       ["a real provider", random(1).replace(/resource "terraform_data".*/s, "")],
-      ["every kind of nesting", configurations(3, 40)[0].replaceAll("sensitive(", "(")],
+      [
+        "every kind of nesting",
+        configurations(3, 40)[0].replaceAll("sensitive(", "(").replaceAll("_fixed", ""),
+      ],
     ])("state without marks plans empty updates, and none once marked: %s", async (_, configuration) => {
       await space.configure(configuration);
       await space.apply();
@@ -84,8 +96,10 @@ for (const tool of ["terraform", "tofu"]) {
       const shown = await space.run("show", "-json");
       const addresses = (json) => JSON.parse(json).values.root_module.resources.map(({ address }) => address);
       expect(addresses(shown)).toEqual(addresses(original));
-      expect(original).toContain("s3cr3t");
-      expect(shown + redactDocument(original, { schema })).not.toContain("s3cr3t");
+      const secrets = original.match(/(?<="(key|password)":")s3cr3t[^"]+/g);
+      expect(secrets.length).toBeGreaterThan(10);
+      for (const safe of [shown, redactDocument(original, { schema })])
+        expect(within(safe, secrets)).toEqual([]);
     });
   });
 }

@@ -17,7 +17,11 @@ scratch.write(
 );
 const node = (...args) => [process.execPath, "-r", scratch.file("peak.js"), ...args];
 const withJson = (code, file) =>
-  node("-e", `const fs = require("fs"), json = JSON.parse(fs.readFileSync(process.argv[1], "utf8")); ${code}`, file);
+  node(
+    "-e",
+    `const fs = require("fs"), json = JSON.parse(fs.readFileSync(process.argv[1], "utf8")); ${code}`,
+    file,
+  );
 
 /** Median milliseconds and peak megabytes of each command. They take turns, so that noise falls on all. */
 function race(commands, rounds = 7) {
@@ -75,7 +79,8 @@ function multiplied(text, count) {
 /** A real plan repeated to this many bytes, each repeat with addresses, names and secrets of its own. */
 function grown(json, bytes) {
   const plan = JSON.parse(json);
-  const rotated = (text, by) => text.slice(by % text.length) + text.slice(0, by % text.length) + "=".repeat(by / text.length);
+  const rotated = (text, by) =>
+    text.slice(by % text.length) + text.slice(0, by % text.length) + "=".repeat(by / text.length);
   const repeat = (list) => {
     const text = JSON.stringify(list);
     const share = bytes / json.length;
@@ -86,10 +91,13 @@ function grown(json, bytes) {
           .replaceAll(/service-|team-/g, `$&${n}-`)
           .replaceAll(/(?<="(?:token|hex|base64|id)":")[^"]+/g, (value) => rotated(value, n)),
       );
-    return Array.from({ length: Math.ceil(share) }, copy).flat().slice(0, Math.round(share * list.length));
+    return Array.from({ length: Math.ceil(share) }, copy)
+      .flat()
+      .slice(0, Math.round(share * list.length));
   };
   plan.resource_changes = repeat(plan.resource_changes);
-  for (const { root_module: root } of [plan.planned_values, plan.prior_state.values]) root.resources = repeat(root.resources);
+  for (const { root_module: root } of [plan.planned_values, plan.prior_state.values])
+    root.resources = repeat(root.resources);
   return JSON.stringify(plan);
 }
 
@@ -123,7 +131,10 @@ function redaction(json) {
 
 function showing() {
   const [ours, theirs] = race(
-    [node(cli, "show", "plan.json", "--schema", "schema.json"), [which("terraform"), "show", "-no-color", "tfplan"]],
+    [
+      node(cli, "show", "plan.json", "--schema", "schema.json"),
+      [which("terraform"), "show", "-no-color", "tfplan"],
+    ],
     5,
   );
   const ratio = theirs.ms / ours.ms;
@@ -137,7 +148,9 @@ function largeSchema() {
     .map((dir) => path.join(dir, "..", "plugins"))
     .find((dir) => fs.existsSync(path.join(dir, "registry.terraform.io", "hashicorp", "aws")));
   if (!plugins) {
-    return console.log("\nSKIPPED the AWS schema: put the bin folder of conda-forge's terraform-provider-aws on the PATH.");
+    return console.log(
+      "\nSKIPPED the AWS schema: put the bin folder of conda-forge's terraform-provider-aws on the PATH.",
+    );
   }
   // Asking for the schema configures nothing, so it needs no credentials and no network.
   const aws = workspace("terraform");
@@ -167,7 +180,9 @@ function largeSchema() {
 
 async function main() {
   if (missing(["terraform", "random"]).length > 0) {
-    return console.log("\nSKIPPED the plan benchmarks: they need terraform and its random provider. `npm test` installs them.");
+    return console.log(
+      "\nSKIPPED the plan benchmarks: they need terraform and its random provider. `npm test` installs them.",
+    );
   }
   await scratch.configure(configuration(1, 1));
   await scratch.apply();

@@ -1,5 +1,6 @@
 import { check, checkOptions } from "./errors";
 import { core, native } from "./native";
+import { printing } from "./printing";
 import { compile } from "./rules";
 import type { Rules } from "./rules";
 import type { Value } from "./value";
@@ -63,14 +64,9 @@ export function align(actual: unknown, desired: unknown, rules?: Rules): Value {
 /** Prints what `diff` found, without its secrets. */
 export function renderDiff(result: DiffResult, options: RenderDiffOptions = {}): string {
   checkOptions(options, ["format", "color", "suppressed"]);
-  const { format = "text", suppressed = false } = options;
-  const { color = process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb" } =
-    options;
-  check(format === "text" || format === "markdown", 'the format must be "text" or "markdown"');
-  check(
-    typeof color === "boolean" && typeof suppressed === "boolean",
-    "color and suppressed must be booleans",
-  );
+  const { markdown, color } = printing(options);
+  const { suppressed = false } = options;
+  check(typeof suppressed === "boolean", "suppressed must be a boolean");
   const text = encode(result);
-  return core(() => native.renderDiff(text, format === "markdown", color, suppressed));
+  return core(() => native.renderDiff(text, markdown, color, suppressed));
 }

@@ -50,6 +50,11 @@ impl<'a> Copies<'a> {
         self.index.count()
     }
 
+    /// No text of fewer bytes holds a copy.
+    pub fn shortest(&self) -> usize {
+        self.index.shortest()
+    }
+
     /// Adds every secret in a value to those sought.
     pub fn learn(&mut self, value: Value<'a>) {
         self.learn_within(value, None);

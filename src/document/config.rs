@@ -121,7 +121,7 @@ impl<'a> Secrets<'_, 'a> {
             let provider = providers.names.get(text(resource, "provider_config_key")).copied();
             let shape = self.types.of(resource, provider.unwrap_or_default());
             let key = (path.to_owned(), ["mode", "type", "name"].map(|key| text(resource, key)));
-            let place = Place::new(shape, self.planned.get(&key).copied().unwrap_or(Value::NULL));
+            let place = Place::new(shape, self.planned.remove(&key).unwrap_or(Value::NULL));
             edit(arena, resource, "expressions", |expressions| self.block(expressions, place, secret))
         });
         module = edit_each(arena, module, "outputs", |output| {

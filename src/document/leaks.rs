@@ -1,6 +1,7 @@
 //! A leak is whatever redaction changes that the document's own marks do not cover.
 
 use crate::path::{self, Step};
+use crate::print;
 use crate::value::Value;
 
 /// The three trees are one document: with its own marks, with all marks, and redacted. Paths are spelled as
@@ -16,7 +17,7 @@ fn walk<'a>(trees: [Value<'a>; 3], renamed: bool, at: &mut Vec<Step<'a>>, found:
     let is_open = !marked.is_secret()
         && (declared.is_list() && redacted.is_list() || declared.is_object() && redacted.is_object());
     if renamed || (!is_open && differs(declared, redacted)) {
-        found.push(path::print(at.iter().copied()));
+        found.push(print::safe(&path::print(at.iter().copied())).into_owned());
     }
     if !is_open || declared.is(redacted) {
         return;

@@ -10,6 +10,7 @@ mod leaks;
 pub mod mask;
 mod placeholders;
 mod redact;
+mod scrub;
 mod secrets;
 mod stack;
 mod state;
@@ -24,6 +25,7 @@ use crate::error::{Code, Error, Result};
 use crate::schema::{Dialect, Schema};
 use crate::value::{Arena, Value};
 use redact::Redactor;
+use scrub::Scrubber;
 use secrets::{Evidence, Secrets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +64,12 @@ pub fn redact(bytes: &[u8], schema: Option<&Schema>) -> Result<Outcome<String>> 
 pub fn leaks(bytes: &[u8], schema: Option<&Schema>) -> Result<Outcome<Vec<String>>> {
     open(bytes, schema, |document| {
         let declared = Secrets::new(document, Evidence::Declared).mark();
-        let (marked, mut redactor) = document.survey()?;
-        Ok(leaks::find(declared, marked, redactor.document(marked)))
+        let (marked, texts) = document.survey()?;
+        Ok(leaks::find(
+            declared,
+            marked,
+            Redactor::new(document.arena, document.kind, texts).document(marked),
+        ))
     })
 }
 
@@ -112,14 +118,13 @@ pub fn schemas_in<'a>(arena: &'a Arena, plan: Value<'a>) -> String {
 impl<'a> Document<'a> {
     /// Finds the secrets and the types. A plan takes in the schemas of its types, so that it stands alone.
     /// Gives the tree with every secret marked, and what takes them out.
-    fn survey(&mut self) -> Result<(Value<'a>, Redactor<'a>)> {
+    fn survey(&mut self) -> Result<(Value<'a>, Scrubber<'a>)> {
         let mut secrets = Secrets::new(self, Evidence::All);
         let mut marked = secrets.mark();
         let Secrets { copies, names, sealed, .. } = secrets;
-        let mut redactor =
-            Redactor::new(self.arena, self.kind, copies, names.into_iter().chain(self.types.names()));
+        let mut texts = Scrubber::new(self.arena, copies, names.into_iter().chain(self.types.names()));
         self.types.check().map_err(|error| {
-            Error::new(error.code(), redactor.word(self.arena.alloc_str(&error.to_string())))
+            Error::new(error.code(), texts.word(self.arena.alloc_str(&error.to_string())))
         })?;
         if self.kind == Kind::Plan
             && let Some(schemas) = self.types.embed(self.arena, self.root.at("provider_schemas"))?
@@ -127,12 +132,12 @@ impl<'a> Document<'a> {
             self.root = self.root.with(self.arena, "provider_schemas", schemas);
             marked = marked.with(self.arena, "provider_schemas", schemas);
         }
-        self.warnings = self.types.warning(|name| redactor.word(name)).into_iter().collect();
+        self.warnings = self.types.warning(|name| texts.word(name)).into_iter().collect();
         if sealed {
             let why = "copies of encrypted secrets cannot be found; export the stack with --show-secrets";
             self.warnings.push(why.to_owned());
         }
-        Ok((marked, redactor))
+        Ok((marked, texts))
     }
 
     /// Checks the document against its schemas, and makes a plan stand alone.
@@ -142,12 +147,12 @@ impl<'a> Document<'a> {
 
     /// The finder of copies of all the document's secrets.
     pub fn copies(&mut self) -> Result<Copies<'a>> {
-        self.survey().map(|(_, redactor)| redactor.copies)
+        self.survey().map(|(_, texts)| texts.copies)
     }
 
     pub fn redact(&mut self) -> Result<()> {
-        let (marked, mut redactor) = self.survey()?;
-        self.root = redactor.document(marked);
+        let (marked, texts) = self.survey()?;
+        self.root = Redactor::new(self.arena, self.kind, texts).document(marked);
         Ok(())
     }
 

@@ -3,44 +3,24 @@
 //! The result has the same members and elements in the same order, values of the same types, and no marks.
 //! Two values in one place are equal in it if and only if they were, so a plan still shows the same changes.
 
-use std::ops::Range;
-
 use foldhash::{HashMap, HashSet};
 
 use super::layout::{self, Layout};
-use super::placeholders::{Place, Placeholders};
+use super::placeholders::Place;
+use super::scrub::{Scrubber, is_ordinary};
 use super::{Kind, edit, state, text};
 use crate::codec::json;
 use crate::codec::wire::{self, SIGNATURE};
-use crate::copies::Copies;
 use crate::path::Step;
 use crate::value::{Arena, Data, Member, Value};
 
-/// The words of types and of the paths in state, which stand among the keys of the data.
-const GRAMMAR: [&str; 13] = [
-    "type", "value", "get_attr", "index", "string", "number", "bool", "dynamic", "list", "set", "map",
-    "object", "tuple",
-];
-/// Keys are numbered across the whole document, so that masks, paths and addresses agree with the data.
-const KEYS: u64 = 0;
 /// `null` in base64, which is what a provider without private data stores.
 const NO_BYTES: &str = "bnVsbA==";
-
-/// Whether a match in a name is more likely chance than a copy: `password` in `random_password`.
-fn is_ordinary(text: &str) -> bool {
-    text.len() <= 12 && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'_' || b == b'-')
-        || text.len() < 8 && text.bytes().all(|b| b.is_ascii_digit() || b == b'.')
-}
 
 pub struct Redactor<'a> {
     arena: &'a Arena,
     kind: Kind,
-    pub copies: Copies<'a>,
-    /// Keys that a provider chose, rather than a user.
-    names: HashSet<&'a str>,
-    placeholders: Placeholders<'a>,
-    /// A plan says most things several times. Each text is searched once, unless a later one takes its slot.
-    clean: Vec<&'a str>,
+    texts: Scrubber<'a>,
     /// The keys of secret collections, by their exact place.
     hidden_keys: HashMap<u64, &'a str>,
     /// Counts the changes after which a stated type no longer fits.
@@ -48,15 +28,8 @@ pub struct Redactor<'a> {
 }
 
 impl<'a> Redactor<'a> {
-    pub fn new(
-        arena: &'a Arena,
-        kind: Kind,
-        copies: Copies<'a>,
-        names: impl Iterator<Item = &'a str>,
-    ) -> Self {
-        let (names, clean) = (names.chain(GRAMMAR).collect(), vec![""; 1 << 14]);
-        let (placeholders, hidden_keys) = Default::default();
-        Self { arena, kind, copies, names, placeholders, clean, hidden_keys, reshaped: 0 }
+    pub fn new(arena: &'a Arena, kind: Kind, texts: Scrubber<'a>) -> Self {
+        Self { arena, kind, texts, hidden_keys: HashMap::default(), reshaped: 0 }
     }
 
     pub fn document(&mut self, root: Value<'a>) -> Value<'a> {
@@ -66,6 +39,7 @@ impl<'a> Redactor<'a> {
     fn part(&mut self, layout: &'static Layout, value: Value<'a>, place: Place) -> Value<'a> {
         let arena = self.arena;
         match (layout, value.data) {
+            (Layout::Mask, _) if value.is_secret() => self.secret_mask(value, place),
             _ if value.is_secret() => self.data(value, place, true),
             (Layout::Data, _) => self.data(value, place, false),
             (Layout::Fields(fields), Data::Object(_)) => self.record(fields, value, place),
@@ -75,9 +49,9 @@ impl<'a> Redactor<'a> {
                 self.part(inner, item, Place { loose: place.step(step).exact, ..place.step(step) })
             }),
             (Layout::Named(inner), _) => self.members(value, |this, key, member| {
-                (this.word(key), this.part(inner, member, Place::root(key)))
+                (this.texts.word(key), this.part(inner, member, Place::root(key)))
             }),
-            (Layout::Base64, Data::String(text)) if !self.find(text).is_empty() => NO_BYTES.into(),
+            (Layout::Base64, Data::String(text)) if !self.texts.find(text).is_empty() => NO_BYTES.into(),
             (Layout::Paths, Data::List(_)) => value.map(arena, |_, path| self.path(path, place)),
             (_, Data::List(_)) => value.map(arena, |step, item| self.part(layout, item, place.step(step))),
             (Layout::Mask | Layout::Keys, Data::Object(_)) => self.members(value, |this, key, member| {
@@ -86,11 +60,11 @@ impl<'a> Redactor<'a> {
             }),
             (_, Data::Object(_)) => self.members(value, |this, key, member| {
                 let layout = if key == "constant_value" { &Layout::Data } else { layout };
-                (this.word(key), this.part(layout, member, place.step(Step::Key(key))))
+                (this.texts.word(key), this.part(layout, member, place.step(Step::Key(key))))
             }),
-            (Layout::Keys, Data::String(text)) => self.key(text).into(),
-            (Layout::Words, Data::String(text)) => self.word(text).into(),
-            (Layout::Address | Layout::Expressions, Data::String(text)) => self.address(text).into(),
+            (Layout::Keys, Data::String(text)) => self.texts.key(text).into(),
+            (Layout::Words, Data::String(text)) => self.texts.word(text).into(),
+            (Layout::Address | Layout::Expressions, Data::String(text)) => self.texts.address(text).into(),
             (Layout::Words | Layout::Keys, Data::Number(number)) if is_ordinary(&number.text()) => value,
             _ => self.data(value, place, false),
         }
@@ -110,7 +84,7 @@ impl<'a> Redactor<'a> {
             ("before" | "after" | "values" | "attributes" | "inputs" | "outputs" | "config_values", ..) => {
                 (key, this.data(member, place, false))
             }
-            _ => (this.word(key), this.data(member, place.step(Step::Key(key)), false)),
+            _ => (this.texts.word(key), this.data(member, place.step(Step::Key(key)), false)),
         })
     }
 
@@ -122,8 +96,22 @@ impl<'a> Redactor<'a> {
             "value" => (key, value),
             "type" if fits => (key, this.part(&Layout::Keys, member, place.step(Step::Key(key)))),
             "type" => (key, type_of(this.arena, value)),
-            _ => (this.word(key), this.data(member, place.step(Step::Key(key)), false)),
+            _ => (this.texts.word(key), this.data(member, place.step(Step::Key(key)), false)),
         })
+    }
+
+    /// The part of a mask that mirrors a secret. Only it has the keys of members that are unknown.
+    fn secret_mask(&mut self, mask: Value<'a>, place: Place) -> Value<'a> {
+        match mask.data {
+            Data::Object(_) => self.members(mask, |this, key, member| {
+                let below = place.step(Step::Key(key));
+                (this.secret_key(key, place, below), this.secret_mask(member, below))
+            }),
+            Data::List(_) => {
+                Value::from(mask.data).map(self.arena, |step, item| self.secret_mask(item, place.step(step)))
+            }
+            data => self.data(data.into(), place, false),
+        }
     }
 
     fn path(&mut self, path: Value<'a>, mut place: Place) -> Value<'a> {
@@ -153,34 +141,31 @@ impl<'a> Redactor<'a> {
             }
             Data::Object(_) => self.members(value, |this, key, member| {
                 let below = place.step(Step::Key(key));
-                let key = if secret && !this.names.contains(key) {
-                    this.hide_key(key, place, below)
-                } else {
-                    this.key(key)
-                };
+                let key = if secret { this.secret_key(key, place, below) } else { this.texts.key(key) };
                 (key, this.data(member, below, secret))
             }),
             Data::List(_) => {
                 Value::from(value.data).map(arena, |step, item| self.data(item, place.step(step), secret))
             }
-            Data::String(text) if secret => self.placeholders.text(arena, place.loose, text).into(),
-            Data::String(text) => self.scrub(text, place.loose, |_| true).into(),
+            Data::String(text) if secret => self.texts.placeholders.text(arena, place.loose, text).into(),
+            Data::String(text) => self.texts.scrub(text, place.loose, |_| true).into(),
             Data::Bool(flag) if secret => {
-                (self.placeholders.number(place.loose ^ 1, if flag { "true" } else { "false" }) > 0).into()
+                (self.texts.placeholders.number(place.loose ^ 1, if flag { "true" } else { "false" }) > 0)
+                    .into()
             }
             Data::Number(number) => {
                 let text = match number.text() {
                     std::borrow::Cow::Borrowed(text) => text,
                     text => arena.alloc_str(&text),
                 };
-                if !secret && self.find(text).is_empty() {
+                if !secret && self.texts.find(text).is_empty() {
                     value
                 } else if secret || self.kind == Kind::State {
-                    self.placeholders.number(place.loose ^ 2, text).into()
+                    self.texts.placeholders.number(place.loose ^ 2, text).into()
                 } else {
                     // No mask says that this is a stand-in, so it must not look like a number.
                     self.reshaped += 1;
-                    self.placeholders.text(arena, place.loose, text).into()
+                    self.texts.placeholders.text(arena, place.loose, text).into()
                 }
             }
             data => data.into(),
@@ -206,7 +191,7 @@ impl<'a> Redactor<'a> {
                 };
                 (key, Value::string(this.arena, &json::write(this.data(content, place, true))))
             }
-            _ => (this.word(key), this.data(field, place.step(Step::Key(key)), secret || hides)),
+            _ => (this.texts.word(key), this.data(field, place.step(Step::Key(key)), secret || hides)),
         })
     }
 
@@ -238,8 +223,12 @@ impl<'a> Redactor<'a> {
         Data::Object(copy.map_or(members, |copy| copy)).into()
     }
 
-    fn hide_key(&mut self, key: &'a str, owner: Place, place: Place) -> &'a str {
-        let hidden = self.placeholders.text(self.arena, !owner.loose, key);
+    /// The keys of a secret collection are secret too, unless a schema chose them.
+    fn secret_key(&mut self, key: &'a str, owner: Place, place: Place) -> &'a str {
+        if self.texts.names.contains(key) {
+            return self.texts.key(key);
+        }
+        let hidden = self.texts.placeholders.text(self.arena, !owner.loose, key);
         if !std::ptr::eq(hidden, key) {
             self.reshaped += 1;
             self.hidden_keys.insert(place.exact, hidden);
@@ -249,50 +238,7 @@ impl<'a> Redactor<'a> {
 
     /// A key in a mask or a type, as the data now spells it.
     fn key_at(&mut self, key: &'a str, place: Place) -> &'a str {
-        self.hidden_keys.get(&place.exact).copied().unwrap_or_else(|| self.key(key))
-    }
-
-    fn key(&mut self, key: &'a str) -> &'a str {
-        if self.find(key).is_empty() {
-            key
-        } else if self.names.contains(key) {
-            self.word(key)
-        } else {
-            self.scrub(key, KEYS, |_| true)
-        }
-    }
-
-    pub fn word(&mut self, text: &'a str) -> &'a str {
-        self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]))
-    }
-
-    fn address(&mut self, text: &'a str) -> &'a str {
-        let quoted = |span: &Range<usize>| text[..span.start].contains('"') && text[span.end..].contains('"');
-        self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]) || quoted(span))
-    }
-
-    fn scrub(&mut self, text: &'a str, place: u64, counts: impl Fn(&Range<usize>) -> bool) -> &'a str {
-        let (mut out, mut done) = (String::new(), 0);
-        for span in self.find(text).into_iter().filter(counts) {
-            out.extend([
-                &text[done..span.start],
-                self.placeholders.text(self.arena, place, &text[span.clone()]),
-            ]);
-            done = span.end;
-        }
-        if done == 0 { text } else { self.arena.alloc_str(&(out + &text[done..])) }
-    }
-
-    fn find(&mut self, text: &'a str) -> Vec<Range<usize>> {
-        let slot = crate::value::hash_of(text) as usize % self.clean.len();
-        if self.clean[slot] == text {
-            return Vec::new();
-        }
-        let spans = self.copies.find(text);
-        if spans.is_empty() {
-            self.clean[slot] = text;
-        }
-        spans
+        self.hidden_keys.get(&place.exact).copied().unwrap_or_else(|| self.texts.key(key))
     }
 }
 

@@ -32,14 +32,16 @@ pub struct Secrets<'d, 'a> {
     kind: Kind,
     root: Value<'a>,
     named_types: HashSet<(&'a str, usize)>,
-    /// The prior and the planned value, by address and deposed key.
-    changes: HashMap<(&'a str, &'a str), [Value<'a>; 2]>,
+    /// By address and deposed key, what each other place should echo. Each is used once, so that a repeated
+    /// address cannot multiply the work.
+    echoes: HashMap<(&'a str, &'a str), [Value<'a>; 3]>,
     /// One planned value for each block of configuration, by module path, mode, type and name.
     pub planned: HashMap<(String, [&'a str; 3]), Value<'a>>,
 }
 
 const PRIOR: usize = 0;
 const PLANNED: usize = 1;
+const DRIFT: usize = 2;
 
 impl<'d, 'a> Secrets<'d, 'a> {
     pub fn new(document: &'d mut Document<'a>, evidence: Evidence) -> Self {
@@ -53,7 +55,7 @@ impl<'d, 'a> Secrets<'d, 'a> {
             kind: document.kind,
             root: document.root,
             named_types: HashSet::default(),
-            changes: HashMap::default(),
+            echoes: HashMap::default(),
             planned: HashMap::default(),
         }
     }
@@ -131,17 +133,18 @@ impl<'d, 'a> Secrets<'d, 'a> {
                 let value = mask::apply(arena, change.at(side), change.at(mask));
                 if resource.is_null() { self.learn(value) } else { self.attributes(resource, value, shape) }
             });
+        // An attribute that is unknown is absent from `after`, and only the masks say that it is secret.
+        let mut unknown = mask::apply(arena, change.at("after_unknown"), change.at("after_sensitive"));
         if self.evidence == Evidence::All {
             let planned = after;
-            // An attribute that is unknown is absent from `after`, and only the mask says that it is secret.
-            let unknown = mask::apply(arena, change.at("after_unknown"), change.at("after_sensitive"));
             let echo = |value, other| echo(arena, shape, value, other);
             (before, after) = (echo(echo(before, after), unknown), echo(after, before));
-            if let Some(&[prior, _]) = self.changes.get(&key) {
+            unknown = overlay(arena, unknown, after);
+            if let Some(prior) = self.take_echo(key, DRIFT) {
                 // Drift leads up to the prior value.
                 (before, after) = (echo(before, prior), echo(after, prior));
             } else {
-                self.changes.insert(key, [before, planned]);
+                self.echoes.insert(key, [before, planned, before]);
                 if planned.contains_secret() && !resource.is_null() {
                     let block = ["mode", "type", "name"].map(|key| text(resource, key));
                     self.planned
@@ -153,14 +156,19 @@ impl<'d, 'a> Secrets<'d, 'a> {
         change.map(arena, |step, other| match step {
             Step::Key("before") => before,
             Step::Key("after") => after,
+            Step::Key("after_unknown") => unknown,
             _ => other,
         })
     }
 
+    fn take_echo(&mut self, key: (&'a str, &'a str), place: usize) -> Option<Value<'a>> {
+        self.echoes.get_mut(&key).map(|all| std::mem::replace(&mut all[place], Value::NULL))
+    }
+
     fn values(&mut self, values: Value<'a>, side: usize) -> Value<'a> {
         let arena = self.arena;
-        let echoed = |this: &Self, key, value| {
-            this.changes.get(&key).map_or(value, |both| overlay(arena, value, both[side]))
+        let echoed = |this: &mut Self, key, value| {
+            this.take_echo(key, side).map_or(value, |other| overlay(arena, value, other))
         };
         let values = edit(arena, values, "outputs", |outputs| {
             outputs.map(arena, |name, output| {

@@ -119,7 +119,7 @@ pub fn complete<'a>(arena: &'a Arena, types: &mut Types<'a>, state: Value<'a>) -
 }
 
 /// Terraform plans an update if the paths differ from its own at all, so these are exactly its own: an
-/// attribute counts even when null or absent, and a path stops at a set.
+/// attribute counts even when null, absent or inside another sensitive one, and a path stops at a set.
 fn sensitive_paths<'a>(
     arena: &'a Arena,
     shape: Shape<'a>,
@@ -127,9 +127,6 @@ fn sensitive_paths<'a>(
     at: &mut Vec<Value<'a>>,
     found: &mut Vec<Value<'a>>,
 ) {
-    if shape.secret {
-        return found.push(Value::list(arena, at.iter().copied()));
-    }
     if !shape.holds_secret() {
         return;
     }
@@ -159,8 +156,11 @@ fn sensitive_paths<'a>(
             }
         }
     }
-    if matches!(shape.form(), Form::Set(_)) && found.len() > start {
+    let lifted = matches!(shape.form(), Form::Set(_)) && found.len() > start;
+    if lifted {
         found.truncate(start);
+    }
+    if lifted || shape.secret {
         found.push(Value::list(arena, at.iter().copied()));
     }
 }

@@ -11,11 +11,13 @@ use crate::value::{Arena, Member, Value};
 /// How many missing types a warning names.
 const NAMED: usize = 50;
 
+type Found<'a> = (&'a Schema, Shape<'a>);
+
 pub struct Types<'a> {
     /// The first that has a type speaks for it.
     schemas: Vec<&'a Schema>,
     /// By name, kind and provider.
-    used: BTreeMap<(&'a str, Kind, &'a str), Option<(&'a Schema, Shape<'a>)>>,
+    used: BTreeMap<(&'a str, Kind, &'a str), Option<Found<'a>>>,
     fault: Option<Error>,
 }
 

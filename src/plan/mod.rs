@@ -55,7 +55,7 @@ impl Tool {
             document::text(plan, "terraform_version").split('.').map(|n| n.parse().unwrap_or(0u32));
         let recent = (version.next(), version.next()) >= (Some(1), Some(8));
         let is_tofu =
-            plan.get("applyable").is_none() && (recent || hosts.any(|host| host == "registry.opentofu.org"));
+            (recent && plan.get("applyable").is_none()) || hosts.any(|host| host == "registry.opentofu.org");
         if is_tofu { Self::OpenTofu } else { Self::Terraform }
     }
 

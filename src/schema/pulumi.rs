@@ -26,9 +26,10 @@ pub fn index(text: &str) -> Result<Index> {
             "resources" => list(scanner, Kind::Resource)?,
             "functions" => list(scanner, Kind::Data)?,
             "types" => scanner.members(|scanner, token| {
-                scanner.skip().map(|span| drop(index.named.insert(token.to_owned(), span)))
+                index.named.insert(token.to_owned(), scanner.skip()?);
+                Ok(())
             })?,
-            _ => drop(scanner.skip()?),
+            _ => scanner.skip().map(drop)?,
         }
         Ok(())
     })?;

@@ -1,0 +1,89 @@
+//! Takes copies of secrets out of one text, as strictly as its place in a document calls for.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::placeholders::Placeholders;
+use crate::copies::Copies;
+use crate::value::{Arena, hash_of};
+
+/// The words of types and of the paths in state, which stand among the keys of the data.
+const GRAMMAR: [&str; 13] = [
+    "type", "value", "get_attr", "index", "string", "number", "bool", "dynamic", "list", "set", "map",
+    "object", "tuple",
+];
+/// Keys are numbered across the whole document, so that masks, paths and addresses agree with the data.
+const KEYS: u64 = 0;
+
+/// Whether a match in a name is more likely chance than a copy: `password` in `random_password`.
+pub fn is_ordinary(text: &str) -> bool {
+    text.len() <= 12 && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'_' || b == b'-')
+        || text.len() < 8 && text.bytes().all(|b| b.is_ascii_digit() || b == b'.')
+}
+
+pub struct Scrubber<'a> {
+    arena: &'a Arena,
+    pub copies: Copies<'a>,
+    /// Keys that a provider chose, rather than a user.
+    pub names: HashSet<&'a str>,
+    pub placeholders: Placeholders<'a>,
+    /// A plan says most things several times. Each text is searched once, unless a later one takes its slot.
+    clean: Vec<&'a str>,
+}
+
+impl<'a> Scrubber<'a> {
+    pub fn new(arena: &'a Arena, copies: Copies<'a>, names: impl Iterator<Item = &'a str>) -> Self {
+        let names = names.chain(GRAMMAR).collect();
+        Self { arena, copies, names, placeholders: Placeholders::default(), clean: vec![""; 1 << 14] }
+    }
+
+    /// A key of the data. It is spelled the same wherever it stands.
+    pub fn key(&mut self, key: &'a str) -> &'a str {
+        if self.find(key).is_empty() {
+            key
+        } else if self.names.contains(key) {
+            self.word(key)
+        } else {
+            self.scrub(key, KEYS, |_| true)
+        }
+    }
+
+    pub fn word(&mut self, text: &'a str) -> &'a str {
+        self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]))
+    }
+
+    pub fn address(&mut self, text: &'a str) -> &'a str {
+        let quotes = text.find('"').zip(text.rfind('"'));
+        let quoted =
+            |span: &Range<usize>| quotes.is_some_and(|(first, last)| first < span.start && span.end <= last);
+        self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]) || quoted(span))
+    }
+
+    pub fn scrub(&mut self, text: &'a str, place: u64, counts: impl Fn(&Range<usize>) -> bool) -> &'a str {
+        let (mut out, mut done) = (String::new(), 0);
+        for span in self.find(text).into_iter().filter(counts) {
+            out.extend([
+                &text[done..span.start],
+                self.placeholders.text(self.arena, place, &text[span.clone()]),
+            ]);
+            done = span.end;
+        }
+        if done == 0 { text } else { self.arena.alloc_str(&(out + &text[done..])) }
+    }
+
+    pub fn find(&mut self, text: &'a str) -> Vec<Range<usize>> {
+        if text.len() < self.copies.shortest() {
+            return Vec::new();
+        }
+        let slot = hash_of(text) as usize % self.clean.len();
+        if self.clean[slot] == text {
+            return Vec::new();
+        }
+        let spans = self.copies.find(text);
+        if spans.is_empty() {
+            self.clean[slot] = text;
+        }
+        spans
+    }
+}
