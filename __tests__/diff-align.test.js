@@ -30,3 +30,10 @@ test.each([
 test("keys come in the desired order", () => {
   expect(Object.keys(align({ a: 1, x: 1, b: 1 }, { b: 1, a: 1 }))).toEqual(["b", "a", "x"]);
 });
+
+test("an element that the service respelled keeps its marks", () => {
+  const aligned = align([{ name: "al", pin: "7" }, "b"], ["b", { name: "Al", pin: S("7") }], {
+    "": { unordered: true },
+  });
+  expect(toWire(aligned)).toEqual(["b", { name: "al", pin: S("7") }]);
+});

@@ -1,4 +1,5 @@
-const { diff, renderDiff, secret, unknown } = require("propmark");
+const { diff, presets, renderDiff, secret, unknown } = require("propmark");
+const { S } = require("./support/wire");
 
 const plain = (result, options) => renderDiff(result, { color: false, ...options });
 const lines = (...all) => `${all.join("\n")}\n`;
@@ -85,3 +86,14 @@ test.each([
 ])("refuses %j", (...args) =>
   expect(() => renderDiff(...args)).toThrow(expect.objectContaining({ code: "INVALID_ARGUMENT" })),
 );
+
+test.each([
+  [
+    "one entry where registryAuth wants a list",
+    '{"address":"a","password":"hunter22"}',
+    presets.registryAuth("v"),
+  ],
+  ["an envelope in text that no rule opens", JSON.stringify({ pw: S("hunter22") }), {}],
+])("%s is hidden", (_, v, rules) => {
+  expect(renderDiff(diff({}, { v }, rules), { color: false })).toMatch(/^\+ v: \[secret\]\n/);
+});

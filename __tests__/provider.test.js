@@ -131,9 +131,55 @@ describe("main", () => {
     ["members that the server added", { t: { a: 1 }, acl: [{ a: 1 }, { a: 2 }] }, { arn: 1, t: { a: 1, b: 1 }, acl: [{ a: 2, id: 1 }, { a: 1, id: 2 }] }, [], []],
     ["inputs that are not echoed", { a: 1, t: { pw: S("x"), b: 1 } }, { t: { b: 1 } }, [], []],
     ["ignoreChanges", { t: { a: 1 }, l: [{ a: 1 }] }, { t: { a: 2 }, l: [{ a: 2 }] }, ['t["*"]', "l.[0].a", "broken[", ""], []],
+    ["a member that came in a JSON document", { doc: '{"a":1}' }, { doc: '{"a":1,"b":2}' }, [], ["~doc (drift)"]],
+    ["the schema's replaceOnChanges replaces nothing", { zone: "a" }, { zone: "a-1" }, [], ["~zone (drift)"]],
   ])("drift: %s", async (_, inputs, Olds, IgnorechangesList, detailed) => {
     const response = await server.diff("diff", { OldInputs: inputs, Olds, News: inputs, IgnorechangesList });
     expect(response.detailed).toEqual(detailed);
+  });
+
+  test.each([
+    ["a", "+zone"],
+    ["b", "+!zone"],
+  ])("an input that pins %s where the output is a gives %s", async (zone, kind) => {
+    const response = await server.diff("diff", { OldInputs: {}, Olds: { zone: "a" }, News: { zone } });
+    expect(response.detailed).toEqual([kind]);
+  });
+
+  // prettier-ignore
+  test.each([
+    [{ name: "b", tags: { name: "a" } }, ["~!root.kids[0].kids[0].name"]],
+    [{ name: "a", tags: { name: "b" } }, ["~root.kids[0].kids[0].tags.name"]],
+    [{ name: "a", tags: { name: UNKNOWN } }, ["~root.kids[0].kids[0].tags.name"]],
+    [UNKNOWN, ["~!root.kids[0].kids[0]"]],
+  ])("in a type that holds itself, only what the schema names replaces: %j", async (leaf, detailed) => {
+    const [olds, News] = [{ name: "a", tags: { name: "a" } }, leaf].map((it) => ({ root: { kids: [{ kids: [it] }] } }));
+    const Urn = "urn:pulumi:s::p::test:index:Tree::a";
+    expect((await server.diff("diff", { Urn, OldInputs: olds, Olds: olds, News })).detailed).toEqual(detailed);
+  });
+
+  test("a list's marks survive a service that respells or sorts it", async () => {
+    const returned = { acl: [{ name: "al", pin: "7" }, "kept"], order: ["abc", "z"] };
+    const inputs = { acl: ["kept", { name: "Al", pin: S("7") }], order: ["z", S("abc")] };
+    expect(await create({ ...inputs, do: { return: returned } })).toEqual({
+      acl: [{ name: "al", pin: S("7") }, "kept"],
+      order: [S("abc"), S("z")],
+    });
+  });
+
+  test("Check keeps the mark of an old input that it carries over", async () => {
+    const fields = { Urn: urn, Olds: { seed: S("s"), open: S(PW) }, News: { open: PW } };
+    const response = await send("check", new pb.CheckRequest(), fields);
+    expect(response.getInputs().toJavaScript()).toEqual({ seed: S("s"), open: PW });
+  });
+
+  test("Read marks its inputs by the old ones, and by what it found", async () => {
+    const Properties = {
+      do: { props: { key: "found-key" }, inputs: { a: "s", b: "x found-key", c: `x ${PW}` } },
+    };
+    const Inputs = { a: S("s"), pw: S(PW) };
+    const response = await send("read", new pb.ReadRequest(), { Urn: urn, Id: "id", Properties, Inputs });
+    expect(response.getInputs().toJavaScript()).toEqual({ a: S("s"), b: S("x found-key"), c: S(`x ${PW}`) });
   });
 
   test("Diff without old inputs goes by the outputs", async () => {
@@ -188,6 +234,7 @@ describe("main", () => {
         await send("update", new pb.UpdateRequest(), { Urn: urn, Olds: {}, News: { do: { return: key } } })
       ).getProperties(),
       (await send("invoke", new pb.InvokeRequest(), { Tok: "test:index:getKey", Args: {} })).getReturn(),
+      (await send("invoke", new pb.InvokeRequest(), { Tok: "test:index:makeKey", Args: {} })).getReturn(),
     ];
     expect(responses.map((it) => it.toJavaScript())).toEqual(responses.map(() => ({ key: S("k") })));
   });

@@ -87,6 +87,8 @@ export const presets: Presets = {
       "": { json: true },
       "[*].username": { ignore: true },
       "[*].password": { ignore: true, secret: true },
+      // Also where one entry, or a map of them, was given by mistake.
+      ".**.password": { secret: true },
     }),
 };
 

@@ -4,6 +4,7 @@ const { main } = require("propmark/provider");
 
 const string = { type: "string" };
 const hidden = { type: "string", secret: true };
+const node = { $ref: "#/types/test:index:Node" };
 const schema = {
   name: "test",
   config: {
@@ -16,8 +17,21 @@ const schema = {
   resources: {
     "test:index:Thing": { properties: { key: hidden, zone: { ...string, replaceOnChanges: true } } },
     "test:index:Own": {},
+    "test:index:Tree": { properties: { root: node } },
   },
-  functions: { "test:index:getKey": { outputs: { properties: { key: hidden } } } },
+  types: {
+    "test:index:Node": {
+      properties: {
+        name: { ...string, replaceOnChanges: true },
+        kids: { items: node },
+        tags: { additionalProperties: string },
+      },
+    },
+  },
+  functions: {
+    "test:index:getKey": { outputs: { properties: { key: hidden } } },
+    "test:index:makeKey": { returnType: { type: "object", properties: { key: hidden } } },
+  },
 };
 
 class Scripted {
@@ -35,6 +49,7 @@ class Scripted {
 
   async check(_urn, olds, news) {
     if (olds.fixed) throw new Error(`cannot change ${olds.fixed.value}`);
+    if (olds.seed) return { inputs: { ...news, seed: olds.seed.value } };
     return { failures: news.weak ? [{ property: "key", reason: `${news.key} is weak` }] : [] };
   }
 
@@ -46,6 +61,10 @@ class Scripted {
     if (inputs.do.throw) throw Object.assign(new Error(inputs.do.throw.message), inputs.do.throw);
     const made = { ours: { a: secret(1), b: unknown }, broken: { f() {} } }[inputs.do.make];
     return { id: "id", outs: made ?? inputs.do.return };
+  }
+
+  async read(id, _urn, props) {
+    return { id, props, ...props.do };
   }
 
   async update(_id, _urn, _olds, news) {
@@ -72,6 +91,7 @@ class Scripted {
 main(new Scripted(), process.argv.slice(2), {
   config: { "auth.token": { ignore: true, secret: true } },
   resources: {
+    "test:index:Tree": {},
     "test:index:Thing": {
       acl: { unordered: true },
       doc: { json: true },

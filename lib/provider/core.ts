@@ -10,6 +10,8 @@ import type { MainOptions, Provider } from "./main";
 const DESCRIBES = /"(resources|functions|config|provider)"\s*:/;
 
 export class Core {
+  /** The old inputs in the Read that is starting, which the stock server does not pass on. */
+  readInputs: unknown;
   readonly #native: NativeProvider;
   readonly #provider: Provider;
   /** The schema comes from `getSchema()`, which may be slow, and may change with `parameterize`. */

@@ -22,9 +22,11 @@ class Call {
     this.#given = encode(given);
   }
 
-  async mark(properties: unknown): Promise<unknown> {
+  /** `also`: properties that count as given, after the others. */
+  async mark(properties: unknown, also?: unknown): Promise<unknown> {
     if (properties === undefined) return undefined;
-    return decodeWire(await this.#core.use((it) => it.mark(this.#subject, this.#given, encode(properties))));
+    const given = also === undefined ? this.#given : `${this.#given.slice(0, -1)},${encode(also)}]`;
+    return decodeWire(await this.#core.use((it) => it.mark(this.#subject, given, encode(properties))));
   }
 
   /** `made`: properties that the provider came up with, which may hold secrets of their own. */
@@ -78,20 +80,21 @@ export function guarded(provider: Provider, core: Core): Provider {
   const always: Provider = {
     check: (urn, olds, news) =>
       attempt(core, urn, [news], async (call) => {
-        // Else an input could never stop being secret: it would be a copy of its old self.
+        // Only the old inputs that the program does not give mark the result. Else an input could never stop
+        // being secret: it would be a copy of its old self.
+        const kept = Object.fromEntries(
+          Object.entries(olds as Fields).filter(([key]) => !Object.hasOwn(news, key)),
+        );
         call.seen = olds;
         const result = await provider.check?.(urn, olds, news);
-        const inputs = await call.mark(result?.inputs ?? news);
+        const inputs = await call.mark(result?.inputs ?? news, kept);
         return { inputs, failures: await call.failures(result?.failures, inputs) };
       }),
     read: (id, urn, props) =>
-      attempt(core, urn, [props], async (call) => {
+      attempt(core, urn, [props, core.readInputs], async (call) => {
         const result: sdk.ReadResult = provider.read ? await provider.read(id, urn, props) : { id, props };
-        return {
-          id: result.id,
-          props: await call.mark(result.props),
-          inputs: await call.mark(result.inputs),
-        };
+        const marked = await call.mark(result.props);
+        return { id: result.id, props: marked, inputs: await call.mark(result.inputs, marked) };
       }),
   };
   const ifPresent: Provider = {

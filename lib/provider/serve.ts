@@ -14,7 +14,7 @@ import type { Provider } from "./main";
 const METHODS = ["checkConfig", "diffConfig", "configure", "diff"] as const;
 type Method = (typeof METHODS)[number];
 type Handler = (call: object, done: (error: unknown, response?: unknown) => void) => void;
-type Stock = Record<Method, Handler>;
+type Stock = Record<Method | "read", Handler>;
 
 interface StockDiff {
   getReplacesList(): string[];
@@ -76,6 +76,12 @@ function extend(
       answers[name](request, delegate).then((response) => done(null, response), done);
     });
   }
+  handlers.set("read", (call, done) => {
+    const { request } = call as { request: { getInputs(): { toJavaScript(): unknown } | undefined } };
+    core.readInputs = request.getInputs()?.toJavaScript();
+    stock.read(call, done);
+    core.readInputs = undefined;
+  });
   const implementation = new Proxy(stock, { get: (_, key) => handlers.get(key) ?? Reflect.get(stock, key) });
   return [definitions, implementation as unknown as Grpc.UntypedServiceImplementation];
 }

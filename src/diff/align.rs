@@ -1,6 +1,7 @@
 //! Rewrites what a service returned in the order and the spelling that its user chose.
 
 use super::Differ;
+use super::carry::Strays;
 use super::judge::{Side, Verdict};
 use super::pairing::Fate;
 use super::place::Place;
@@ -117,7 +118,7 @@ impl<'a> Aligner<'_, 'a> {
                 Fate::Echo | Fate::Alone => None,
             })
             .collect();
-        let mut last = Vec::new();
+        let (mut last, strays) = (Vec::new(), Strays::new(news, &pairing.news));
         for (index, (&old, &fate)) in olds.iter().zip(&pairing.olds).enumerate() {
             match fate {
                 Fate::Paired(_) => {}
@@ -125,7 +126,7 @@ impl<'a> Aligner<'_, 'a> {
                     placed[new] = placed[new].map(|twin| self.with_marks(twin, old));
                 }
                 Fate::Repeats(new) => last.push(self.with_marks(self.unmatched(old), news[new])),
-                Fate::Echo | Fate::Alone => last.push(self.unmatched(old)),
+                Fate::Echo | Fate::Alone => last.push(strays.mark(self.arena, self.unmatched(old))),
             }
         }
         let aligned: Vec<_> = placed.into_iter().flatten().chain(last.iter().copied()).collect();
@@ -140,7 +141,7 @@ impl<'a> Aligner<'_, 'a> {
         order.sort_by_key(|(_, fate)| if let Fate::Paired(new) = fate { *new } else { usize::MAX });
         let marked = |(&old, &fate): (&Value<'a>, &Fate)| match fate {
             Fate::Paired(new) | Fate::Repeats(new) => self.with_marks(self.unmatched(old), news[new]),
-            Fate::Echo | Fate::Alone => self.unmatched(old),
+            Fate::Echo | Fate::Alone => strays.mark(self.arena, self.unmatched(old)),
         };
         order.into_iter().map(marked).collect()
     }

@@ -1,14 +1,16 @@
 //! Takes marks from what was asked for to what a service made of it.
 
+use foldhash::HashSet;
+
 use super::Differ;
 use super::judge::Verdict;
-use super::pairing::Fate;
+use super::pairing::{Fate, alone};
 use super::place::Place;
 use super::rules::Rules;
 use crate::error::Result;
-use crate::marks::{is_hidden, overlay};
+use crate::marks::{self, is_hidden, overlay};
 use crate::path::Step;
-use crate::value::{Arena, Lookup, Value};
+use crate::value::{Arena, Lookup, Value, combine, hash_of};
 
 /// `actual`, with the marks that `desired` has in the same places. In a list without order, a mark follows
 /// its element. Nothing but marks changes.
@@ -20,6 +22,30 @@ pub fn carry<'a>(
 ) -> Result<Value<'a>> {
     let differ = Differ::new(arena, [actual, desired]);
     differ.finish(differ.carry(actual, desired, &Place::root(rules)))
+}
+
+/// The desired elements with secrets that paired with nothing. The service may have respelled one into any
+/// element that is left over, so each of those takes all their marks.
+pub(super) struct Strays<'a>(Vec<Value<'a>>);
+
+impl<'a> Strays<'a> {
+    /// Past this many different ways to be marked, a left-over element is secret as a whole.
+    const MOST: usize = 16;
+
+    pub fn new(desired: &[Value<'a>], fates: &[Fate]) -> Self {
+        let mut seen = HashSet::default();
+        let is_new = |value: &Value<'a>| {
+            let mut paths = Vec::new();
+            marks::find(*value, &is_hidden, &mut |path| paths.push(hash_of(path)));
+            !paths.is_empty() && seen.insert(combine(paths))
+        };
+        Self(alone(fates).map(|index| desired[index]).filter(is_new).take(Self::MOST + 1).collect())
+    }
+
+    pub fn mark(&self, arena: &'a Arena, actual: Value<'a>) -> Value<'a> {
+        let start = actual.marked_if(self.0.len() > Self::MOST);
+        self.0.iter().fold(start, |value, stray| overlay(arena, value, *stray))
+    }
 }
 
 impl<'a> Differ<'a> {
@@ -36,12 +62,18 @@ impl<'a> Differ<'a> {
                 })
             }
             Verdict::Lists(olds, news) if actual.is_list() => {
-                let mut fates = self.pair(olds, news, at).olds.into_iter();
+                let pairing = self.pair(olds, news, at);
+                let strays = Strays::new(news, &pairing.news);
+                // A service may sort a list that no rule calls unordered.
+                let secrets: HashSet<_> =
+                    news.iter().filter(|it| it.is_secret()).map(|it| it.data_hash()).collect();
+                let mut fates = pairing.olds.into_iter();
                 actual.map(self.arena, |_, old| match fates.next() {
                     Some(Fate::Paired(new) | Fate::Repeats(new)) => {
-                        self.carry(old, news[new], &at.element(new))
+                        let moved = !old.same_data(news[new]) && secrets.contains(&old.data_hash());
+                        self.carry(old, news[new], &at.element(new)).marked_if(moved)
                     }
-                    _ => old,
+                    _ => strays.mark(self.arena, old),
                 })
             }
             // JSON text cannot be secret in part.

@@ -19,13 +19,17 @@ impl<'r> Place<'r> {
     }
 
     fn at(rules: &'r Rules, cursor: Cursor, inherited: Flags, depth: usize) -> Self {
-        let flags = rules.matcher.matches(&cursor).fold(inherited, |flags, id| flags | rules.all[id].flags);
+        let own = rules.matcher.matches(&cursor).map(|id| rules.all[id].flags);
+        let holds =
+            |flags: &Flags| !(inherited.contains(Flags::IN_JSON) && flags.contains(Flags::WRITE_ONLY));
+        let mut flags = own.filter(holds).fold(inherited, Flags::union);
+        flags.set(Flags::IN_JSON, flags.intersects(Flags::JSON | Flags::IN_JSON));
         Self { rules, cursor, flags, depth, lender: None }
     }
 
     #[inline]
     pub fn child(&self, step: Step) -> Self {
-        let (inherited, depth) = (self.flags & Flags::REPLACE, self.depth + 1);
+        let (inherited, depth) = (self.flags & (Flags::REPLACE | Flags::IN_JSON), self.depth + 1);
         if self.cursor.is_dead() && !self.has(Flags::ONE_OR_MANY) {
             return Self { flags: inherited, depth, ..self.without_rules() };
         }

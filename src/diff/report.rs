@@ -7,6 +7,7 @@ use super::pairing::{Fate, OLD_MAY_STAY, alone};
 use super::place::Place;
 use super::rules::{Flags, Rule, Rules};
 use super::{Change, Diff, Differ, Kind, Location, Suppressed, identical, scalar};
+use crate::codec::wire;
 use crate::copies::Copies;
 use crate::error::Result;
 use crate::limits;
@@ -210,13 +211,23 @@ fn filled(value: Value<'_>, slot: Slot) -> Option<Value<'_>> {
     (slot == Slot::Element || !value.is_null()).then_some(value)
 }
 
+/// Marks text that has a secret's envelope in it, even where no rule says that the text is JSON.
+fn hide_envelopes<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value.as_str() {
+        Some(text) => value.marked_if(text.contains(wire::SECRET)),
+        None if value.is_secret() => value,
+        None => value.map(arena, |_, child| hide_envelopes(arena, child)),
+    }
+}
+
 /// Marks the copies of secrets in the values, and prints the paths without them.
 fn conceal<'a>(out: &mut Diff<'a>, differ: &Differ<'a>, mut copies: Copies<'a>) {
     // What stands opposite a secret is one too, and may have copies of its own.
     let sides = out.changes.iter().flat_map(|change| [change.before, change.after]).flatten();
     sides.filter(|side| side.is_secret()).for_each(|side| copies.learn(side));
     for change in &mut out.changes {
-        let sides = [change.before, change.after].map(|side| side.map(|it| copies.mark(differ.seal(it))));
+        let sides = [change.before, change.after]
+            .map(|side| side.map(|it| copies.mark(hide_envelopes(differ.arena, differ.seal(it)))));
         change.secret = sides.into_iter().flatten().any(is_hidden);
         [change.before, change.after] = sides.map(|side| side.map(|it| it.marked_if(change.secret)));
     }

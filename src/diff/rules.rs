@@ -42,6 +42,9 @@ bitflags! {
         const DNS = 1 << 21;
         const BASE64 = 1 << 22;
 
+        /// At or below a `json` rule.
+        const IN_JSON = 1 << 23;
+
         /// The comparers of leaves.
         const SPELLING = Self::LAST_SEGMENT.bits() | Self::SCALAR.bits() | 0x7F << 16;
         /// Under these, two values that equal a third may differ.
@@ -122,8 +125,15 @@ impl Rules {
     }
 
     /// These rules for an old side that a service reported, which adds members and withholds secrets.
+    /// A JSON document is the user's own, so there it does neither: a new principal in a policy is drift.
     pub fn for_outputs(&self) -> Self {
         self.with([Rule::new(Pattern(vec![Segment::Deep]), Flags::COMPUTED | Flags::WRITE_ONLY)])
+    }
+
+    pub fn without_replace(&self) -> Self {
+        Self::compile(
+            self.all.iter().map(|rule| Rule { flags: rule.flags - Flags::REPLACE, ..rule.clone() }).collect(),
+        )
     }
 
     pub fn can_replace(&self) -> bool {

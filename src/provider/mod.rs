@@ -34,7 +34,20 @@ pub struct Provider {
 /// The author's rules joined with the schema's.
 struct TypeRules {
     inputs: Rules,
+    /// For an old side that the service reported.
     outputs: Rules,
+    /// The same without the schema's `replaceOnChanges`. What cannot be changed cannot drift, so an output that
+    /// differs there is the service's spelling, and no reason to destroy a resource.
+    drift: Rules,
+    /// The schema's rules are inexact, and a diff must derive its own.
+    recursive: bool,
+}
+
+impl TypeRules {
+    fn new(own: &Rules, implied: &Rules, recursive: bool) -> Self {
+        let (inputs, drift) = (own.join(implied), own.join(&implied.without_replace()).for_outputs());
+        Self { outputs: inputs.for_outputs(), inputs, drift, recursive }
+    }
 }
 
 impl Provider {
@@ -77,11 +90,22 @@ impl Provider {
         if let Some(rules) = self.prepared.borrow().get(name) {
             return Ok(rules.clone());
         }
-        let implied = implied(self.shape(Kind::Resource, name)?)?;
-        let inputs = self.resources.get(name).unwrap_or(&Rules::default()).join(&implied);
-        let rules = Rc::new(TypeRules { outputs: inputs.for_outputs(), inputs });
+        let (shape, none) = (self.shape(Kind::Resource, name)?, Rules::default());
+        let own = self.resources.get(name).unwrap_or(&none);
+        let rules = Rc::new(TypeRules::new(own, &implied(shape)?, shape.is_some_and(Shape::is_recursive)));
         self.prepared.borrow_mut().insert(name.to_owned(), rules.clone());
         Ok(rules)
+    }
+
+    /// The rules for a diff of these values.
+    fn exact_rules(&self, name: &str, values: [Value; 2]) -> Result<Rc<TypeRules>> {
+        let rules = self.rules_of(name)?;
+        let Some(shape) = rules.recursive.then(|| self.shape(Kind::Resource, name)).transpose()?.flatten()
+        else {
+            return Ok(rules);
+        };
+        let (implied, none) = (Rules::parse(shape.rules_for(&Arena::new(), &values)?)?, Rules::default());
+        Ok(TypeRules::new(self.resources.get(name).unwrap_or(&none), &implied, false).into())
     }
 }
 

@@ -8,7 +8,7 @@ use super::answer::{Advice, Answer, top_key};
 use super::{Provider, TypeRules, properties, struct_at, users};
 use crate::codec::{protobuf, wire};
 use crate::copies::Copies;
-use crate::diff::{self, Rules};
+use crate::diff::{self, Change, Rules};
 use crate::error::Result;
 use crate::path::{Pattern, Segment};
 use crate::rpc::provider::{DiffRequest, DiffResponse, type_of};
@@ -53,18 +53,23 @@ impl Provider {
         let inputs = struct_at(arena, request, DiffRequest::OLD_INPUTS)?.map(|inputs| users(arena, inputs));
         let news = users(arena, struct_at(arena, request, DiffRequest::NEWS)?.unwrap_or(Value::NULL));
 
-        let mut rules = self.rules_of(type_of(&head.urn))?;
+        // Without old inputs, which old engines do not send, a property that was added must still count.
+        let olds = inputs.map_or_else(|| outputs_like(arena, request, news), Ok)?;
+        let mut rules = self.exact_rules(type_of(&head.urn), [olds, news])?;
         if !head.ignore_changes.is_empty() {
             limits::check_patterns(head.ignore_changes.len())?;
-            let [inputs, outputs] = [&rules.inputs, &rules.outputs].map(|it| it.ignoring(ignored(&head)));
-            rules = TypeRules { inputs, outputs }.into();
+            let all = [&rules.inputs, &rules.outputs, &rules.drift];
+            let [inputs, outputs, drift] = all.map(|it| it.ignoring(ignored(&head)));
+            rules = TypeRules { inputs, outputs, drift, recursive: false }.into();
         }
         let mut answer = Answer::default();
         let (mut changed, mut replaced) = (HashSet::default(), HashSet::default());
-        // Without old inputs, which old engines do not send, a property that was added must still count.
-        let olds = inputs.map_or_else(|| outputs_like(arena, request, news), Ok)?;
         let first = if inputs.is_some() { &rules.inputs } else { &rules.outputs };
-        for change in diff::diff(arena, first, olds, news)?.changes {
+        let mut changes = diff::diff(arena, first, olds, news)?.changes;
+        if inputs.is_some() {
+            spare_pinned(arena, request, &rules.outputs, news, &mut changes)?;
+        }
+        for change in changes {
             answer.add(&change, [olds, news], inputs.is_some());
             changed.insert(top_key(&change.at));
             replaced.extend(change.replace.then(|| top_key(&change.at)));
@@ -79,7 +84,7 @@ impl Provider {
             let echoed =
                 news.members().iter().filter(|member| echoed.get(member.0).is_some_and(|it| !it.is_null()));
             let news = Value::object(arena, echoed.copied());
-            for change in diff::diff(arena, &rules.outputs, outputs, news)?.changes {
+            for change in diff::diff(arena, &rules.drift, outputs, news)?.changes {
                 if change.replace || !changed.contains(top_key(&change.at)) {
                     answer.add(&change, [outputs, news], false);
                 }
@@ -133,6 +138,31 @@ impl Provider {
             .unwrap_or(&none)
             .mark_and_learn(arena, value, copies))
     }
+}
+
+/// An input that is added with the value that the resource already has replaces nothing.
+fn spare_pinned<'a>(
+    arena: &'a Arena,
+    request: &'a [u8],
+    rules: &Rules,
+    news: Value<'a>,
+    changes: &mut [Change<'a>],
+) -> Result<()> {
+    let pins = |change: &Change| change.replace && change.kind == diff::Kind::Add;
+    let keys: HashSet<_> =
+        changes.iter().filter(|change| pins(change)).map(|change| top_key(&change.at)).collect();
+    if keys.is_empty() {
+        return Ok(());
+    }
+    // A secret that the service withholds may be any value.
+    let news = news.retain(arena, |key| keys.contains(key));
+    let secret = news.members().iter().filter(|member| member.1.contains_secret()).map(|member| member.0);
+    let differing = diff::diff(arena, rules, outputs_like(arena, request, news)?, news)?.changes;
+    let unsure: HashSet<_> = differing.iter().map(|change| top_key(&change.at)).chain(secret).collect();
+    for change in changes.iter_mut().filter(|change| pins(change)) {
+        change.replace = unsure.contains(top_key(&change.at));
+    }
+    Ok(())
 }
 
 /// The old outputs that are named like one of these inputs. The others, often the larger part, are not read.

@@ -53,6 +53,11 @@ pub fn graph<'a>(arena: &'a Arena, schema: &'a Schema, entry: &Entry) -> Result<
             let form = builder.object(properties)?;
             sides.push(builder.graph.add(form));
         }
+        // A function's result may also be given as a type.
+        let results = [spec.at("returnType"), spec.at("outputs").retain(arena, |key| key == "$ref")];
+        for result in results.into_iter().filter(|result| !result.members().is_empty()) {
+            sides.push(builder.property(result)?);
+        }
     }
     // A queue, because a chain of references may be longer than the stack is deep.
     while let Some((id, token)) = builder.pending.pop() {

@@ -15,8 +15,22 @@ impl Shape<'_> {
     /// Plain JSON rules. Below a type that holds itself, no finite list of paths is exact, so there each
     /// rule is given once, behind `**`.
     pub fn rules(self, arena: &Arena) -> Result<Value<'_>> {
+        self.rules_by(arena, |walk| walk.enter(self, false, 0))
+    }
+
+    /// The same, but exact as far as these values reach into a type that holds itself.
+    pub fn rules_for<'a>(self, arena: &'a Arena, values: &[Value]) -> Result<Value<'a>> {
+        self.rules_by(arena, |walk| walk.follow(self, values, 0))
+    }
+
+    /// Whether [`Self::rules`] has to use `**`.
+    pub fn is_recursive(self) -> bool {
+        !loops(self).is_empty()
+    }
+
+    fn rules_by(self, arena: &Arena, run: impl FnOnce(&mut Walk) -> Result<()>) -> Result<Value<'_>> {
         let mut walk = Walk { loops: loops(self), at: Pattern::default(), rules: BTreeMap::new(), steps: 0 };
-        walk.enter(self, false, 0)?;
+        run(&mut walk)?;
         let rule = |names: BTreeSet<&'static str>| {
             let setting = |name| if name == "unordered" { Value::from("set") } else { true.into() };
             Value::object(arena, names.into_iter().map(|name| (name, setting(name))))
@@ -82,7 +96,34 @@ impl Walk {
         Ok(())
     }
 
+    fn follow(&mut self, shape: Shape, values: &[Value], depth: usize) -> Result<()> {
+        // An unknown, or JSON text, may hold anything.
+        if values.iter().any(|value| value.is_unknown() || value.as_str().is_some()) {
+            return self.enter(shape, false, depth);
+        }
+        if values.is_empty() {
+            return Ok(());
+        }
+        self.each_child(shape, depth, |walk, child, segment| {
+            let children = values.iter().flat_map(|value| value.children());
+            let there =
+                children.filter(|(step, _)| segment.and_then(Segment::step).is_none_or(|it| it == *step));
+            let below: Vec<_> = there.map(|(_, value)| value).collect();
+            walk.follow(child, if segment.is_some() { &below } else { values }, depth + 1)
+        })
+    }
+
     fn visit(&mut self, shape: Shape, deep: bool, depth: usize) -> Result<()> {
+        self.each_child(shape, depth, |walk, child, _| walk.enter(child, deep, depth + 1))
+    }
+
+    /// Notes a node's own rules, and goes to each node below it.
+    fn each_child(
+        &mut self,
+        shape: Shape,
+        depth: usize,
+        mut go: impl FnMut(&mut Self, Shape, Option<&Segment>) -> Result<()>,
+    ) -> Result<()> {
         if !shape.holds_rule {
             return Ok(());
         }
@@ -98,13 +139,14 @@ impl Walk {
         }
         for (place, id) in shape.below().into_iter().enumerate() {
             let outer = self.at.0.len();
-            self.at.0.extend(match shape.form() {
+            let segment = match shape.form() {
                 Form::Object(members) => Some(Segment::Key(members[place].0.clone())),
                 Form::Tuple(_) => Some(Segment::Index(place)),
                 Form::Union(_) | Form::Tagged { .. } => None,
                 _ => Some(Segment::Any),
-            });
-            self.enter(shape.at(id), deep, depth + 1)?;
+            };
+            self.at.0.extend(segment.clone());
+            go(self, shape.at(id), segment.as_ref())?;
             self.at.0.truncate(outer);
         }
         Ok(())
