@@ -148,6 +148,14 @@ test("placeholders keep types, tell what changed, and say nothing of the secrets
   expect(change("other-1", "other-22")).toEqual(change("first-secret", "second-secret"));
 });
 
+test("JSON text that holds a secret number is still JSON", () => {
+  const text = withSecrets(planOf([{ after: { doc: '{"a\\"":[-1733107.5,1],"b":"pin 73310"}' } }]), 73310);
+  expect(JSON.parse(redacted(text).resource_changes[0].change.after.doc)).toEqual({
+    'a"': ["[secret]", 1],
+    b: "pin [secret 2]",
+  });
+});
+
 test("the keys of a secret map go from masks and paths too", () => {
   const change = {
     after_sensitive: { m: true },

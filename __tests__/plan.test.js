@@ -129,14 +129,14 @@ describe("rendering", () => {
   test("Markdown leads with the totals and what is destroyed, and why", () => {
     const lines = real("tofu-mixed").render({ format: "markdown" }).split("\n");
     expect(lines[0]).toBe("### Plan: 3 to add, 1 to change, 3 to destroy");
-    expect(lines[4]).toBe("| 🔴 **destroy** | `random_bytes.gone` | not in the configuration |");
+    expect(lines[4]).toBe("| 🔴&nbsp;**destroy** | `random_bytes.gone` | not in the configuration |");
     expect(lines).toContain(
-      "| 🟠 **replace** | `random_password.db` | forced by `keepers`; the new one is created first |",
+      "| 🟠&nbsp;**replace** | `random_password.db` | forced by `keepers`; the new one is created first |",
     );
     expect(
       real("sensitivity-only")
         .render({ format: "markdown" })
-        .match(/^\| ⚪ update \(marks only\)/gm),
+        .match(/^\| ⚪&nbsp;update \(marks only\)/gm),
     ).toHaveLength(3);
   });
 
@@ -152,6 +152,7 @@ describe("rendering", () => {
     const markdown = plan.render({ format: "markdown" });
     for (const text of [markdown, plan.render({ color: false })])
       expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+    expect(markdown).not.toMatch(/^@everyone/m);
     const outsideFences = markdown.replaceAll(/^(`{5,})diff\n.*?^\1$/gms, "");
     expect(outsideFences).not.toMatch(/@everyone|<img|```/);
   });

@@ -52,25 +52,27 @@ static COMMON: &[(&str, &Layout)] = &[
     ("terraform_version", &Words),
 ];
 
-static PLAN: Layout = Fields(&[
+static PLAN: Layout = Fields(PLAN_FIELDS);
+/// What a rendering shows comes first.
+pub static PLAN_FIELDS: &[(&str, &Layout)] = &[
+    ("resource_changes", &List(&RESOURCE_CHANGE)),
+    ("output_changes", &Named(&CHANGE)),
+    ("resource_drift", &List(&RESOURCE_CHANGE)),
     ("variables", &Named(&Fields(&[]))),
     ("planned_values", &VALUES),
-    ("resource_drift", &List(&RESOURCE_CHANGE)),
-    ("resource_changes", &List(&RESOURCE_CHANGE)),
     ("deferred_changes", &List(&Fields(&[("reason", &Words), ("resource_change", &RESOURCE_CHANGE)]))),
     ("action_invocations", &List(&INVOCATION)),
     (
         "deferred_action_invocations",
         &List(&Fields(&[("reason", &Words), ("action_invocation", &INVOCATION)])),
     ),
-    ("output_changes", &Named(&CHANGE)),
     ("prior_state", &SHOWN_STATE),
     ("configuration", &CONFIGURATION),
     ("relevant_attributes", &List(&Fields(&[("resource", &Address), ("attribute", &Keys)]))),
     ("checks", &CHECKS),
     ("timestamp", &Words),
     ("provider_schemas", &Words),
-]);
+];
 
 static RESOURCE_CHANGE: Layout =
     Fields(&[("previous_address", &Address), ("action_reason", &Words), ("change", &CHANGE)]);

@@ -57,7 +57,7 @@ pub struct Document<'a> {
 
 /// The document without its secrets and their copies.
 pub fn redact(bytes: &[u8], schema: Option<&Schema>) -> Result<Outcome<String>> {
-    open(bytes, schema, |document| document.redact().map(|()| document.write()))
+    open(bytes, schema, |document| document.redact(|_| true).map(|()| document.write()))
 }
 
 /// The paths at which a secret stands under none of the document's own marks.
@@ -150,8 +150,10 @@ impl<'a> Document<'a> {
         self.survey().map(|(_, texts)| texts.copies)
     }
 
-    pub fn redact(&mut self) -> Result<()> {
+    /// Takes the secrets out, and drops the sections that are not wanted once their secrets are learnt.
+    pub fn redact(&mut self, wanted: impl Fn(&str) -> bool) -> Result<()> {
         let (marked, texts) = self.survey()?;
+        let marked = marked.retain(self.arena, wanted);
         self.root = Redactor::new(self.arena, self.kind, texts).document(marked);
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::{Kind, edit, state, text};
 use crate::codec::json;
 use crate::codec::wire::{self, SIGNATURE};
 use crate::path::Step;
-use crate::value::{Arena, Data, Member, Value};
+use crate::value::{Arena, Data, Member, Value, field};
 
 /// `null` in base64, which is what a provider without private data stores.
 const NO_BYTES: &str = "bnVsbA==";
@@ -71,15 +71,15 @@ impl<'a> Redactor<'a> {
     }
 
     fn record(&mut self, fields: &'static [(&str, &Layout)], record: Value<'a>, place: Place) -> Value<'a> {
-        // A resource's prior state, change and planned values share their placeholders. The change goes
-        // first, so that `before` is the first secret in each place.
+        // A resource's prior state, change and planned values share their placeholders. A plan's sections
+        // go in the layout's order, so that `before` is the first secret in each place.
         let place = record.at("address").as_str().map_or(place, Place::root);
-        let first = ["resource_changes", "output_changes"].map(|key| {
-            let layout = fields.iter().find(|field| field.0 == key)?.1;
-            Some(self.part(layout, record.get(key)?, place))
-        });
-        self.members(record, |this, key, member| match (key, first, layout::field(fields, key)) {
-            ("resource_changes", [Some(done), _], _) | ("output_changes", [_, Some(done)], _) => (key, done),
+        let mut done = Vec::new();
+        for &(key, layout) in fields.iter().filter(|_| std::ptr::eq(fields, layout::PLAN_FIELDS)) {
+            done.extend(record.get(key).map(|section| (key, self.part(layout, section, place))));
+        }
+        self.members(record, |this, key, member| match (key, field(&done, key), layout::field(fields, key)) {
+            (_, Some(section), _) => (key, section),
             (_, _, Some(layout)) => (key, this.part(layout, member, place)),
             ("before" | "after" | "values" | "attributes" | "inputs" | "outputs" | "config_values", ..) => {
                 (key, this.data(member, place, false))

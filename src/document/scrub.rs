@@ -62,12 +62,17 @@ impl<'a> Scrubber<'a> {
 
     pub fn scrub(&mut self, text: &'a str, place: u64, counts: impl Fn(&Range<usize>) -> bool) -> &'a str {
         let (mut out, mut done) = (String::new(), 0);
-        for span in self.find(text).into_iter().filter(counts) {
-            out.extend([
-                &text[done..span.start],
-                self.placeholders.text(self.arena, place, &text[span.clone()]),
-            ]);
-            done = span.end;
+        let mut json = text.starts_with(['{', '[']).then(JsonText::default);
+        for mut span in self.find(text).into_iter().filter(counts) {
+            // A number in JSON text becomes a string, so that the text is still JSON.
+            let number = json.as_mut().and_then(|json| json.number_around(text, &span));
+            let quote = if number.is_some() { "\"" } else { "" };
+            span = number.unwrap_or(span);
+            if span.end > done {
+                let hidden = self.placeholders.text(self.arena, place, &text[span.clone()]);
+                out.extend([&text[done..span.start.max(done)], quote, hidden, quote]);
+                done = span.end;
+            }
         }
         if done == 0 { text } else { self.arena.alloc_str(&(out + &text[done..])) }
     }
@@ -85,5 +90,30 @@ impl<'a> Scrubber<'a> {
             self.clean[slot] = text;
         }
         spans
+    }
+}
+
+/// How far a JSON text has been read, and whether that is inside a string.
+#[derive(Default)]
+struct JsonText {
+    read: usize,
+    quoted: bool,
+}
+
+impl JsonText {
+    /// The whole number that a span is part of. Spans must come in order.
+    fn number_around(&mut self, text: &str, span: &Range<usize>) -> Option<Range<usize>> {
+        let (bytes, floor) = (text.as_bytes(), self.read);
+        while self.read < span.start {
+            self.quoted ^= bytes[self.read] == b'"';
+            self.read += if bytes[self.read] == b'\\' { 2 } else { 1 };
+        }
+        let numeric = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
+        if self.quoted || span.start < floor || !bytes[span.clone()].iter().all(|byte| numeric(&byte)) {
+            return None;
+        }
+        let before = bytes[floor..span.start].iter().rev().take_while(numeric).count();
+        self.read = span.end + bytes[span.end..].iter().take_while(numeric).count();
+        Some(span.start - before..self.read)
     }
 }

@@ -10,7 +10,7 @@ use crate::copies::Copies;
 use crate::marks::overlay;
 use crate::path::Step;
 use crate::schema::{Form, Role, Shape};
-use crate::value::{Arena, Lookup, Value};
+use crate::value::{Arena, Data, Lookup, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Evidence {
@@ -34,14 +34,16 @@ pub struct Secrets<'d, 'a> {
     named_types: HashSet<(&'a str, usize)>,
     /// By address and deposed key, what each other place should echo. Each is used once, so that a repeated
     /// address cannot multiply the work.
-    echoes: HashMap<(&'a str, &'a str), [Value<'a>; 3]>,
+    echoes: HashMap<(&'a str, &'a str), [Value<'a>; 4]>,
     /// One planned value for each block of configuration, by module path, mode, type and name.
     pub planned: HashMap<(String, [&'a str; 3]), Value<'a>>,
 }
 
+/// Places in [`Secrets::echoes`]. The first two are the sides of a change with only their own marks.
 const PRIOR: usize = 0;
 const PLANNED: usize = 1;
-const DRIFT: usize = 2;
+const PRIOR_ECHO: usize = 2;
+const DRIFT_ECHO: usize = 3;
 
 impl<'d, 'a> Secrets<'d, 'a> {
     pub fn new(document: &'d mut Document<'a>, evidence: Evidence) -> Self {
@@ -136,15 +138,15 @@ impl<'d, 'a> Secrets<'d, 'a> {
         // An attribute that is unknown is absent from `after`, and only the masks say that it is secret.
         let mut unknown = mask::apply(arena, change.at("after_unknown"), change.at("after_sensitive"));
         if self.evidence == Evidence::All {
-            let planned = after;
+            let (prior, planned) = (before, after);
             let echo = |value, other| echo(arena, shape, value, other);
             (before, after) = (echo(echo(before, after), unknown), echo(after, before));
             unknown = overlay(arena, unknown, after);
-            if let Some(prior) = self.take_echo(key, DRIFT) {
+            if let Some(prior) = self.take_echo(key, DRIFT_ECHO) {
                 // Drift leads up to the prior value.
                 (before, after) = (echo(before, prior), echo(after, prior));
             } else {
-                self.echoes.insert(key, [before, planned, before]);
+                self.echoes.insert(key, [prior, planned, before, before]);
                 if planned.contains_secret() && !resource.is_null() {
                     let block = ["mode", "type", "name"].map(|key| text(resource, key));
                     self.planned
@@ -156,7 +158,11 @@ impl<'d, 'a> Secrets<'d, 'a> {
         change.map(arena, |step, other| match step {
             Step::Key("before") => before,
             Step::Key("after") => after,
-            Step::Key("after_unknown") => unknown,
+            Step::Key("after_unknown")
+                if unknown.any(&|mask| mask.is_secret() && mask.children().next().is_some()) =>
+            {
+                unknown
+            }
             _ => other,
         })
     }
@@ -167,25 +173,55 @@ impl<'d, 'a> Secrets<'d, 'a> {
 
     fn values(&mut self, values: Value<'a>, side: usize) -> Value<'a> {
         let arena = self.arena;
-        let echoed = |this: &mut Self, key, value| {
-            this.take_echo(key, side).map_or(value, |other| overlay(arena, value, other))
-        };
         let values = edit(arena, values, "outputs", |outputs| {
             outputs.map(arena, |name, output| {
-                edit(arena, self.flagged(output), "value", |value| echoed(self, output_key(name), value))
+                edit(arena, self.flagged(output), "value", |value| {
+                    self.like_change(output_key(name), side, value, |_, value| value)
+                })
             })
         });
         mask::each_resource(arena, values, &mut |resource| {
             let shape = self.types.of_resource(resource);
+            let key = (text(resource, "address"), text(resource, "deposed_key"));
             edit(arena, resource, "values", |value| {
-                let value = self.attributes(
-                    resource,
-                    mask::apply(arena, value, resource.at("sensitive_values")),
-                    shape,
-                );
-                echoed(self, (text(resource, "address"), text(resource, "deposed_key")), value)
+                self.like_change(key, side, value, |this, value| {
+                    this.attributes(
+                        resource,
+                        mask::apply(arena, value, resource.at("sensitive_values")),
+                        shape,
+                    )
+                })
             })
         })
+    }
+
+    /// A value with its own marks, and those of the side of a change that it repeats.
+    fn like_change(
+        &mut self,
+        key: (&'a str, &'a str),
+        side: usize,
+        value: Value<'a>,
+        mark: impl FnOnce(&mut Self, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        let twin = self.take_echo(key, side).unwrap_or(Value::NULL);
+        let echoed = if side == PRIOR { self.take_echo(key, PRIOR_ECHO).unwrap_or(twin) } else { twin };
+        // Starting from the twin, which is marked already, saves copying the tree again.
+        let start = if is_spelled_alike(value, twin) { twin.marked_if(value.is_secret()) } else { value };
+        overlay(self.arena, mark(self, start), echoed)
+    }
+}
+
+/// Whether the two would be written as the same text.
+fn is_spelled_alike(a: Value, b: Value) -> bool {
+    match (a.data, b.data) {
+        (Data::List(a), Data::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_spelled_alike(*a, *b))
+        }
+        (Data::Object(a), Data::Object(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && is_spelled_alike(a.1, b.1))
+        }
+        (Data::Number(a), Data::Number(b)) => a.text() == b.text(),
+        _ => a.same_data(b),
     }
 }
 

@@ -255,5 +255,9 @@ impl Lines {
 
 /// `name = `, with the sign in the same column as its neighbours'.
 pub fn assignment(name: &str, width: usize) -> String {
-    [name, &" ".repeat(width.saturating_sub(name.chars().count())), " = "].concat()
+    // With room for the value, which is most often short.
+    let mut out = String::with_capacity(width.max(name.len()) + 64);
+    out.push_str(name);
+    out.extend(std::iter::repeat_n(' ', width.saturating_sub(name.chars().count())));
+    out + " = "
 }

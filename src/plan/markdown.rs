@@ -6,7 +6,7 @@ use super::lines::Line;
 use super::report::{Item, Report};
 use crate::document::{pattern, text};
 use crate::error::Result;
-use crate::print::{cell, fence, html_code};
+use crate::print::{cell, fence, html_code, safe};
 
 const TABLE: &str = "\n| Action | Resource | Why |\n| --- | --- | --- |\n";
 /// How many of the attributes that force a replacement the table names.
@@ -98,7 +98,8 @@ fn section(item: &Item, part: Part) -> Section {
     };
     let (address, loud) = (text(resource, "address"), is_destructive(part));
     let (stars, open, close) = if loud { ("**", "<b>", "</b>") } else { ("", "", "") };
-    let row = format!("| {icon} {stars}{action}{stars} | {} | {} |\n", cell(address), why(item).join("; "));
+    let row =
+        format!("| {icon}&nbsp;{stars}{action}{stars} | {} | {} |\n", cell(address), why(item).join("; "));
     let summary = format!("{icon} {open}{action}{close} {}", html_code(address));
     Section { part, row, details: details(&summary, &item.lines, loud) }
 }
@@ -144,7 +145,7 @@ fn details(summary: &str, lines: &[Line], open: bool) -> String {
         let sign = if *sign == "~" { "!" } else { sign };
         let indent = if text.is_empty() { 0 } else { column.saturating_sub(2).max(2) };
         let gap = if sign.is_empty() { indent } else { indent.saturating_sub(sign.len()).max(1) };
-        body.extend([sign, &" ".repeat(gap), text, "\n"]);
+        body.extend([sign, &" ".repeat(gap), &safe(text), "\n"]);
     }
     let open = if open { " open" } else { "" };
     format!("\n<details{open}><summary>{summary}</summary>\n\n{}\n</details>\n", fence("diff", &body))

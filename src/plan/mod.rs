@@ -91,7 +91,7 @@ pub fn store(bytes: &[u8], schema: Option<&Schema>) -> Result<Outcome<String>> {
 
 pub fn render(bytes: &[u8], schema: Option<&Schema>, options: RenderOptions) -> Result<Outcome<String>> {
     open(bytes, schema, |plan| {
-        plan.redact()?;
+        plan.redact(|section| !matches!(section, "planned_values" | "prior_state" | "provider_schemas"))?;
         let report = Report::of(plan)?;
         match options.format {
             Format::Text => text::print(&report, options.color, options.max_length),

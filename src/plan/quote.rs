@@ -6,6 +6,9 @@ use std::fmt::Write as _;
 use crate::value::{Data, Value};
 
 pub fn string(text: &str) -> String {
+    if text.bytes().all(|b| matches!(b, b' '..=b'~') && b != b'"' && b != b'\\') {
+        return ["\"", text, "\""].concat();
+    }
     let mut out = String::with_capacity(text.len() + 2);
     out.push('"');
     for c in text.chars() {
