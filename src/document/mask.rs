@@ -106,6 +106,8 @@ fn cover<'a>(arena: &'a Arena, mask: Value<'a>, value: Value<'a>) -> Value<'a> {
         (Data::List(masks), Data::List(items)) if masks.len() == items.len() => {
             Value::list(arena, masks.iter().zip(items).map(|(mask, item)| cover(arena, *mask, *item)))
         }
+        // Through the cases above, which sort a mask's keys, so that a second pass changes nothing.
+        (_, Data::List(_) | Data::Object(_)) => cover(arena, of(arena, value, |_| false), value),
         _ => of(arena, value, Value::is_secret),
     }
 }
