@@ -91,6 +91,7 @@ export interface RenderOptions {
 }
 /** What a plan does to one resource. */
 export interface ResourceChange {
+  /** As in the plan, so that `applied` finds it: a secret that is used as an instance key stands in it. */
   readonly address: string;
   readonly type: string;
   /** The key of an object left over from a failed replacement. It shares its address with the current one. */

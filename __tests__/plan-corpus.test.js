@@ -1,5 +1,3 @@
-const fs = require("node:fs");
-const path = require("node:path");
 const { Plan, Schema, findLeaks, markState, redactDocument } = require("propmark/plan");
 const { scenario, scenarios, schemaText, within } = require("./fixtures/terraform/corpus");
 const { sections } = require("./fixtures/terraform/workspace");
@@ -70,19 +68,3 @@ test("leaks names the places that no mask covers", () => {
 });
 
 // These files were written by the release that they are named for, and are never edited.
-describe.each(fs.readdirSync(path.join(__dirname, "fixtures", "terraform", "stored")))(
-  "a plan stored by %s",
-  (version) => {
-    const read = (name) =>
-      fs.readFileSync(path.join(__dirname, "fixtures", "terraform", "stored", version, name), "utf8");
-
-    test.each(["plan.json", "redacted.json"])("%s opens whole and renders the same", (name) => {
-      const warnings = [];
-      const plan = Plan.parse(read(name), { onWarning: (warning) => warnings.push(warning) });
-      expect(warnings).toEqual([]);
-      expect(JSON.parse(plan.serialize())).toEqual(JSON.parse(read(name)));
-      expect(plan.render({ color: false })).toBe(read("show.txt"));
-      expect(plan.render({ format: "markdown" })).toBe(read("show.md"));
-    });
-  },
-);

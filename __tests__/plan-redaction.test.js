@@ -308,3 +308,38 @@ describe("a Pulumi stack export", () => {
     expect(warnings).toEqual([expect.stringContaining("--show-secrets")]);
   });
 });
+
+test("a collection that equals a secret one is a copy, however short its members", () => {
+  const db = { user: "adm", password: "hunter2" };
+  const text = withSecrets(planOf([{ after: { output: db, other: { user: "adm" } } }]), db);
+  expect(redactDocument(text)).not.toContain("hunter2");
+  expect(redacted(text).resource_changes[0].change.after.other).toEqual({ user: "adm" });
+  expect(Plan.parse(text).render()).not.toContain("hunter2");
+});
+
+test.each([
+  ["ab%{cd${12\u0001", 't.n["ab%%{cd$${12\\u0001"]', 't.n["[secret]"]'],
+  ["password", 'module.m["a"].random_password.n["password"]', 'module.m["a"].random_password.n["[secret]"]'],
+])("the secret %j goes from the keys of an address, and only from them", (value, address, expected) => {
+  const plan = JSON.parse(planOf([{ after: {} }]));
+  plan.resource_changes[0].address = address;
+  expect(redacted(withSecrets(JSON.stringify(plan), value)).resource_changes[0].address).toBe(expected);
+});
+
+test("a plain variable that is passed to a sensitive one is hidden, but not sought", () => {
+  const plan = JSON.parse(planOf([{ after: { name: "forwarded-name" } }]));
+  const call = {
+    expressions: { s: { references: ["var.v"] } },
+    module: { variables: { s: { sensitive: true } } },
+  };
+  plan.variables = { v: { value: "forwarded" } };
+  plan.configuration = {
+    root_module: { variables: { v: { default: "forwarded" } }, module_calls: { m: call } },
+  };
+  const { variables, configuration, resource_changes } = redacted(JSON.stringify(plan));
+  expect([variables.v.value, configuration.root_module.variables.v.default]).toEqual([
+    "[secret]",
+    "[secret]",
+  ]);
+  expect(resource_changes[0].change.after.name).toBe("forwarded-name");
+});

@@ -200,3 +200,11 @@ describe("rendering", () => {
     });
   });
 });
+
+test("copies are marked of a secret that only the apply made known, or that a later change brought", () => {
+  const plan = Plan.empty()
+    .add({ address: "t.a", type: "t", after: { key: secret(unknown), url: unknown, note: "later-secret" } })
+    .add({ address: "t.b", type: "t", after: { key: secret("later-secret") } });
+  expect(plan.changes[0].after.note).toEqual(secret("later-secret"));
+  expect(plan.applied("t.a", { key: "generated", url: "x:generated" }).url).toEqual(secret("x:generated"));
+});

@@ -2,6 +2,7 @@
 const { execFileSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
+const { Plan } = require("propmark/plan");
 const ts = require("typescript");
 const { root } = require("./support/tools");
 
@@ -52,6 +53,15 @@ describe.each(fs.readdirSync(released))("release %s", (version) => {
       });
     const help = execFileSync(process.execPath, [command, "--help"], { encoding: "utf8" });
     expect(offered(help)).toEqual(expect.arrayContaining(offered(read("help.txt"))));
+  });
+
+  test.each(["plan.json", "redacted.json"])("its stored %s opens whole and renders the same", (name) => {
+    const warnings = [];
+    const plan = Plan.parse(read(name), { onWarning: (warning) => warnings.push(warning) });
+    expect(warnings).toEqual([]);
+    expect(JSON.parse(plan.serialize())).toEqual(JSON.parse(read(name)));
+    expect(plan.render({ color: false })).toBe(read("show.txt"));
+    expect(plan.render({ format: "markdown" })).toBe(read("show.md"));
   });
 
   test("its rules file means the same", () => {

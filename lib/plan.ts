@@ -28,6 +28,7 @@ export interface RenderOptions {
 
 /** What a plan does to one resource. */
 export interface ResourceChange {
+  /** As in the plan, so that `applied` finds it: a secret that is used as an instance key stands in it. */
   readonly address: string;
   readonly type: string;
   /** The key of an object left over from a failed replacement. It shares its address with the current one. */
@@ -109,8 +110,9 @@ class Contents {
     for (const change of changesIn(Buffer.from(built))) {
       check(!this.current.has(change.address), "the plan already has a change for this address");
       this.current.set(change.address, change);
-      this.changes.push(change);
     }
+    // The new change may have secrets of which the others hold copies.
+    this.#changes = undefined;
     this.#added.push(built);
   }
 
@@ -174,7 +176,7 @@ export class Plan {
     const schema = contentsOf(this).schemaFor(address);
     const options = { kind: change.actions[0] === "read" ? "data" : "resource" } as const;
     const marked = schema.has(change.type, options) ? schema.mark(change.type, result, options) : result;
-    return decode(core(() => native.applied(encode(change.after), encode(marked))));
+    return decode(core(() => native.applied(encode(change), encode(marked))));
   }
 
   /** A plan that is safe to share, and renders the same. */

@@ -89,7 +89,7 @@ pub fn unmark<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
 /// Plain data that is safe to print: placeholders for secrets, for their copies and for unknowns.
 pub fn redact<'a>(arena: &'a Arena, copies: &Copies<'a>, value: Value<'a>) -> Value<'a> {
     match value.data {
-        _ if value.is_secret() => PLACEHOLDER.into(),
+        _ if value.is_secret() || copies.is_collection(value) => PLACEHOLDER.into(),
         Data::Unknown(_) => UNKNOWN_PLACEHOLDER.into(),
         Data::Number(_) if copies.is_copy(value) => PLACEHOLDER.into(),
         Data::String(text) => Value::string(arena, &copies.scrub(text)),

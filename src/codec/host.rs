@@ -26,7 +26,7 @@ pub fn write<'a>(arena: &'a Arena, value: Value<'a>) -> String {
 /// and leaves a tag, so that only what JavaScript reads is converted.
 pub fn write_part<'a>(arena: &'a Arena, value: Value<'a>, parts: &mut Vec<Value<'a>>) -> String {
     let set_aside = |_, child: Value<'a>| {
-        if fits(child, &mut { PART }) {
+        if child.is_within(PART) {
             return child;
         }
         parts.push(child.data.into());
@@ -34,10 +34,4 @@ pub fn write_part<'a>(arena: &'a Arena, value: Value<'a>, parts: &mut Vec<Value<
         child.with_data(Data::Object(arena.alloc(tag)))
     };
     write(arena, value.map(arena, set_aside))
-}
-
-fn fits(value: Value, room: &mut usize) -> bool {
-    let Some(left) = room.checked_sub(value.items().len() + value.members().len()) else { return false };
-    *room = left;
-    value.items().iter().all(|item| fits(*item, room)) && value.members().iter().all(|m| fits(m.1, room))
 }

@@ -98,7 +98,9 @@ impl Search<'_> {
         self.runs(&HEX, text, layers - 1, &mut spans)?;
         let escapes: [(u8, Escape); 3] = [(b'\\', backslash), (b'%', percent), (b'+', form)];
         for (lead, escape) in escapes {
-            if (lead != b'+' || self.index.has_space()) && text.contains(&lead) {
+            let templated =
+                || lead == b'\\' && text.contains(&b'{') && text.windows(3).any(is_template_escape);
+            if (lead != b'+' || self.index.has_space()) && (text.contains(&lead) || templated()) {
                 self.escaped(escape, text, layers - 1, &mut spans)?;
             }
         }
@@ -171,7 +173,7 @@ fn looks_like_text(bytes: &[u8]) -> bool {
 fn unescape(escape: Escape, text: &[u8], mut emit: impl FnMut(u8, usize)) {
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
-        match matches!(byte, b'\\' | b'%' | b'+').then(|| escape(&text[at..])).flatten() {
+        match matches!(byte, b'\\' | b'%' | b'+' | b'$').then(|| escape(&text[at..])).flatten() {
             Some((bytes, length)) => {
                 bytes.into_iter().for_each(|byte| emit(byte, at));
                 at += length;
@@ -200,8 +202,16 @@ fn form(text: &[u8]) -> Option<(Bytes, usize)> {
     if text.starts_with(b"+") { one(b' ', 1) } else { percent(text) }
 }
 
-/// JSON's escapes, and the few more that Go's and Node's quoting print.
+/// Terraform doubles the sign of `${` and `%{` in the keys of an address.
+fn is_template_escape(text: &[u8]) -> bool {
+    matches!(text, [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..])
+}
+
+/// JSON's escapes, and the few more that Go's, Terraform's and Node's quoting print.
 fn backslash(text: &[u8]) -> Option<(Bytes, usize)> {
+    if is_template_escape(text) {
+        return one(text[0], 2);
+    }
     let unit = |at: usize| hex(text.get(at..at + 6)?.strip_prefix(b"\\u")?).map(|unit| unit as u16);
     match *text.strip_prefix(b"\\")?.first()? {
         byte @ (b'"' | b'\\' | b'/' | b'\'') => one(byte, 2),

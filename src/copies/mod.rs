@@ -3,6 +3,7 @@
 //! A copy equals or holds a secret, as it is or in base64, hex, URL or JSON encoding. The text is decoded
 //! rather than the secrets encoded, which covers every spelling of each encoding, and one inside another.
 
+mod collections;
 mod decode;
 mod index;
 mod parts;
@@ -12,10 +13,10 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::codec::json;
 use crate::codec::wire::SIGNATURE;
 use crate::error::Error;
 use crate::value::{Arena, Data, Opaque, Value};
+use collections::Collections;
 use index::Index;
 
 /// What stands in for a secret in print.
@@ -31,12 +32,13 @@ const PIECE: usize = 8;
 pub struct Copies<'a> {
     arena: &'a Arena,
     index: Index<'a>,
+    collections: Collections,
     parts: bool,
 }
 
 impl<'a> Copies<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self { arena, index: Index::default(), parts: false }
+        Self { arena, index: Index::default(), collections: Collections::default(), parts: false }
     }
 
     pub fn of(arena: &'a Arena, values: impl IntoIterator<Item = Value<'a>>) -> Self {
@@ -63,10 +65,8 @@ impl<'a> Copies<'a> {
     fn learn_within(&mut self, value: Value<'a>, inherited: Option<usize>) {
         let shortest = if value.is_secret() { Some(SHORTEST) } else { inherited };
         let for_members = shortest.and(Some(SHORTEST_MEMBER));
-        // The JSON of a collection is a copy of it, even if its members are too short to be sought.
-        if value.is_secret() && inherited.is_none() && value.children().any(|(_, child)| child.any(&is_short))
-        {
-            self.learn_text(self.arena.alloc_str(&json::write(value)), SHORTEST_MEMBER);
+        if value.is_secret() && inherited.is_none() {
+            self.learn_collection(value);
         }
         match (value.data, shortest) {
             (Data::String(text), Some(shortest)) => {
@@ -111,10 +111,12 @@ impl<'a> Copies<'a> {
         !self.find(text).is_empty()
     }
 
-    /// Whether this node is a copy: a leaf that holds a secret, or an object with a key that does.
+    /// Whether this node is a copy: a leaf that holds a secret, an object with a key that does, or a
+    /// collection that equals one.
     pub fn is_copy(&self, value: Value) -> bool {
         match value.data {
             _ if self.count() == 0 => false,
+            _ if self.is_collection(value) => true,
             Data::String(text) => self.in_text(text),
             Data::Number(number) => self.in_text(&number.text()),
             Data::Object(members) => members.iter().any(|member| self.in_text(member.0)),
@@ -178,14 +180,6 @@ impl<'a> Copies<'a> {
             }
         });
         object.with_data(Value::object(self.arena, members).data)
-    }
-}
-
-fn is_short(value: Value) -> bool {
-    match value.data {
-        Data::String(text) => (1..SHORTEST_MEMBER).contains(&text.chars().take(SHORTEST_MEMBER).count()),
-        Data::Number(number) => number.text().len() < SHORTEST_MEMBER,
-        _ => false,
     }
 }
 

@@ -69,6 +69,10 @@ impl<'a> Place<'a> {
 /// The variables of one module whose values go where only secrets go.
 type Variables<'a> = HashSet<&'a str>;
 
+/// The variables of one module that are passed to a sensitive one, perhaps as a public part of it. Their values
+/// are hidden, but their copies are not sought.
+type Passed<'a> = HashSet<&'a str>;
+
 /// The providers' full names by key, and the secret variables that their settings use, by module.
 struct Providers<'a> {
     names: HashMap<&'a str, &'a str>,
@@ -79,16 +83,16 @@ impl<'a> Secrets<'_, 'a> {
     pub fn configuration(&mut self, plan: Value<'a>) -> Value<'a> {
         let arena = self.arena;
         let mut providers = Providers { names: HashMap::default(), variables: HashMap::default() };
-        let mut secret = Variables::default();
+        let (mut secret, mut passed) = (Variables::default(), Passed::default());
         let plan = edit(arena, plan, "configuration", |configuration| {
             let configuration = edit(arena, configuration, "provider_config", |all| {
                 all.map(arena, |key, provider| self.provider(key, provider, &mut providers))
             });
             edit(arena, configuration, "root_module", |root| {
-                self.module(root, "", &mut providers, &mut secret)
+                self.module(root, "", &mut providers, &mut secret, &mut passed)
             })
         });
-        edit(arena, plan, "variables", |all| self.chosen(all, &secret, "value"))
+        edit(arena, plan, "variables", |all| self.chosen(all, &secret, &passed, "value"))
     }
 
     fn provider(&mut self, key: Step<'a>, provider: Value<'a>, providers: &mut Providers<'a>) -> Value<'a> {
@@ -110,6 +114,7 @@ impl<'a> Secrets<'_, 'a> {
         path: &str,
         providers: &mut Providers<'a>,
         secret: &mut Variables<'a>,
+        passed: &mut Passed<'a>,
     ) -> Value<'a> {
         let arena = self.arena;
         let is_flagged =
@@ -135,26 +140,36 @@ impl<'a> Secrets<'_, 'a> {
             calls.map(arena, |name, call| {
                 let Step::Key(name) = name else { return call };
                 let path = format!("{path}{}module.{name}", if path.is_empty() { "" } else { "." });
-                let mut inner = Variables::default();
-                let call =
-                    edit(arena, call, "module", |child| self.module(child, &path, providers, &mut inner));
+                let (mut inner, mut onward) = (Variables::default(), Passed::default());
+                let call = edit(arena, call, "module", |child| {
+                    self.module(child, &path, providers, &mut inner, &mut onward)
+                });
                 // A sensitive variable's value shows in the masks, but one that is secret by use may not.
                 let mut declared = Lookup::new(call.at("module").at("variables").members());
                 for &(name, expression) in call.at("expressions").members() {
                     if inner.contains(name) && !declared.get(name).is_some_and(is_flagged) {
                         secret.extend(sole_variable(expression));
+                    } else if inner.contains(name) || onward.contains(name) {
+                        passed.extend(sole_variable(expression));
                     }
                 }
-                edit(arena, call, "expressions", |all| self.chosen(all, &inner, "constant_value"))
+                edit(arena, call, "expressions", |all| self.chosen(all, &inner, &onward, "constant_value"))
             })
         });
-        edit(arena, module, "variables", |all| self.chosen(all, secret, "default"))
+        edit(arena, module, "variables", |all| self.chosen(all, secret, passed, "default"))
     }
 
     /// Hides one field of the records that are named.
-    fn chosen(&mut self, records: Value<'a>, names: &Variables<'a>, field: &'a str) -> Value<'a> {
+    fn chosen(
+        &mut self,
+        records: Value<'a>,
+        names: &Variables<'a>,
+        passed: &Passed,
+        field: &'a str,
+    ) -> Value<'a> {
         records.map(self.arena, |name, record| match name {
             Step::Key(name) if names.contains(name) => self.hide(record, field),
+            Step::Key(name) if passed.contains(name) => edit(self.arena, record, field, Value::marked),
             _ => record,
         })
     }

@@ -131,7 +131,8 @@ impl<'a> Redactor<'a> {
     }
 
     fn data(&mut self, value: Value<'a>, place: Place, inside: bool) -> Value<'a> {
-        let (arena, secret) = (self.arena, inside || value.is_secret());
+        let (arena, secret) =
+            (self.arena, inside || value.is_secret() || self.texts.copies.is_collection(value));
         match value.data {
             Data::Object(_) if self.kind == Kind::State && state::is_wrapper(value) => {
                 self.typed(value, place, secret)

@@ -54,15 +54,14 @@ impl<'a> Scrubber<'a> {
     }
 
     pub fn address(&mut self, text: &'a str) -> &'a str {
-        let quotes = text.find('"').zip(text.rfind('"'));
-        let quoted =
-            |span: &Range<usize>| quotes.is_some_and(|(first, last)| first < span.start && span.end <= last);
+        let mut quotes = Quotes::default();
+        let mut quoted = |span: &Range<usize>| quotes.read_to(text, span.start);
         self.scrub(text, KEYS, |span| !is_ordinary(&text[span.clone()]) || quoted(span))
     }
 
-    pub fn scrub(&mut self, text: &'a str, place: u64, counts: impl Fn(&Range<usize>) -> bool) -> &'a str {
+    pub fn scrub(&mut self, text: &'a str, place: u64, counts: impl FnMut(&Range<usize>) -> bool) -> &'a str {
         let (mut out, mut done) = (String::new(), 0);
-        let mut json = text.starts_with(['{', '[']).then(JsonText::default);
+        let mut json = text.starts_with(['{', '[']).then(Quotes::default);
         for mut span in self.find(text).into_iter().filter(counts) {
             // A number in JSON text becomes a string, so that the text is still JSON.
             let number = json.as_mut().and_then(|json| json.number_around(text, &span));
@@ -93,21 +92,28 @@ impl<'a> Scrubber<'a> {
     }
 }
 
-/// How far a JSON text has been read, and whether that is inside a string.
+/// How far an address or a JSON text has been read, and whether that is inside a string.
 #[derive(Default)]
-struct JsonText {
+struct Quotes {
     read: usize,
     quoted: bool,
 }
 
-impl JsonText {
+impl Quotes {
+    /// Whether this offset is inside a string. Offsets must come in order.
+    fn read_to(&mut self, text: &str, offset: usize) -> bool {
+        while self.read < offset {
+            let byte = text.as_bytes()[self.read];
+            self.quoted ^= byte == b'"';
+            self.read += if byte == b'\\' { 2 } else { 1 };
+        }
+        self.quoted
+    }
+
     /// The whole number that a span is part of. Spans must come in order.
     fn number_around(&mut self, text: &str, span: &Range<usize>) -> Option<Range<usize>> {
         let (bytes, floor) = (text.as_bytes(), self.read);
-        while self.read < span.start {
-            self.quoted ^= bytes[self.read] == b'"';
-            self.read += if bytes[self.read] == b'\\' { 2 } else { 1 };
-        }
+        self.read_to(text, span.start);
         let numeric = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
         if self.quoted || span.start < floor || !bytes[span.clone()].iter().all(|byte| numeric(&byte)) {
             return None;

@@ -110,12 +110,12 @@ pub fn join_plans(stored: Uint8Array, built: Vec<String>) -> napi::Result<Buffer
 }
 
 #[napi]
-pub fn applied(planned: String, result: String) -> napi::Result<String> {
+pub fn applied(change: String, result: String) -> napi::Result<String> {
     let arena = Arena::new();
     guard(|| {
         Ok(host::write(
             &arena,
-            plan::applied(&arena, host::read(&arena, &planned)?, host::read(&arena, &result)?),
+            plan::applied(&arena, host::read(&arena, &change)?, host::read(&arena, &result)?),
         ))
     })
 }

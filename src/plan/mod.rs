@@ -132,9 +132,11 @@ pub fn changes(bytes: &[u8]) -> Result<String> {
     open(bytes, None, list).map(|outcome| outcome.result)
 }
 
-/// What applying a change gave, with the planned value's marks in their places and on copies of its secrets.
-pub fn applied<'a>(arena: &'a Arena, planned: Value<'a>, result: Value<'a>) -> Value<'a> {
-    mark_copies(arena, &Copies::of(arena, [planned]), marks::overlay(arena, result, planned))
+/// What applying a change gave, with the planned value's marks in their places, and on the copies of its own
+/// secrets and of the change's.
+pub fn applied<'a>(arena: &'a Arena, change: Value<'a>, result: Value<'a>) -> Value<'a> {
+    let result = marks::overlay(arena, result, change.at("after"));
+    mark_copies(arena, &Copies::of(arena, [change, result]), result)
 }
 
 /// A resource's own attribute names are no copies, even of a password such as `password`.

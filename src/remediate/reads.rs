@@ -36,10 +36,6 @@ pub struct Reads {
     lengths: HashSet<usize>,
 }
 
-fn length(value: Value) -> usize {
-    value.items().len() + value.members().len()
-}
-
 fn keyed(key: Option<&str>, value: Value) -> u64 {
     hash_of((key, value.data_hash()))
 }
@@ -48,7 +44,7 @@ impl Reads {
     pub fn new(reads: &[Read]) -> Self {
         let mut known = Self::default();
         for &Read { value, key, how } in reads {
-            known.lengths.insert(length(value));
+            known.lengths.insert(value.length());
             if how == How::Added {
                 known.added.insert(keyed(key, value));
             }
@@ -70,7 +66,7 @@ impl Reads {
     }
 
     fn among(&self, set: &HashSet<u64>, value: Value, hash: impl FnOnce() -> u64) -> bool {
-        !set.is_empty() && self.lengths.contains(&length(value)) && set.contains(&hash())
+        !set.is_empty() && self.lengths.contains(&value.length()) && set.contains(&hash())
     }
 
     pub fn hold(&self, value: Value) -> bool {

@@ -194,6 +194,22 @@ impl<'a> Value<'a> {
         if let Data::Object(members) = self.data { members } else { &[] }
     }
 
+    /// How many elements or members it has.
+    pub fn length(self) -> usize {
+        self.items().len() + self.members().len()
+    }
+
+    /// Whether it has at most this many values below it. Looks at no more than that.
+    pub fn is_within(self, mut most: usize) -> bool {
+        fn fits(value: Value, room: &mut usize) -> bool {
+            let Some(left) = room.checked_sub(value.length()) else { return false };
+            *room = left;
+            value.items().iter().all(|item| fits(*item, room))
+                && value.members().iter().all(|m| fits(m.1, room))
+        }
+        fits(self, &mut most)
+    }
+
     /// One member, by linear search. For many, use a [`Lookup`].
     pub fn get(self, key: &str) -> Option<Self> {
         field(self.members(), key)
