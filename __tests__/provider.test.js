@@ -57,7 +57,7 @@ function served(env) {
   const server = { stderr: "" };
   let child;
   beforeAll(async () => {
-    child = spawn(process.execPath, [require.resolve("./provider/scripted")], {
+    child = spawn(process.execPath, [require.resolve("./programs/provider/scripted")], {
       env: { ...process.env, ...env },
     });
     child.stderr.on("data", (data) => (server.stderr += data));

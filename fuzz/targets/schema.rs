@@ -15,7 +15,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut names: Vec<_> = text.split('"').skip(1).step_by(2).collect();
     names.sort_unstable();
     names.dedup();
-    for shape in names.into_iter().filter(|name| schema.has(None, name)).filter_map(|name| schema.get(None, name).ok()) {
+    for shape in
+        names.into_iter().filter(|name| schema.has(None, name)).filter_map(|name| schema.get(None, name).ok())
+    {
         shape.mark(arena, value);
         if let Err(error) = shape.rules(arena).and_then(Rules::parse) {
             assert!(matches!(error.code(), Code::LimitExceeded | Code::InvalidSchema), "{error}");

@@ -1,0 +1,3 @@
+const { Team } = require("../../../examples/bin/dynamic-provider");
+
+module.exports = (inputs) => void new Team("team", inputs);
