@@ -2,7 +2,7 @@ const fs = require("node:fs");
 const { Engine } = require("./support/engine");
 const { describeWith, root } = require("./support/tools");
 
-const script = (name) => require.resolve(`./provider/${name}`);
+const script = (name) => require.resolve(`./programs/provider/${name}`);
 
 /** What a run did to each resource but the stack: `{ name: "op" }`, or `{ name: "op path:kind ..." }`. */
 function steps({ events, error }) {
