@@ -93,6 +93,4 @@ export declare class PolicyPack {
 export declare function testPack(args: TestPackArgs): TestPack;
 export * from "@pulumi/policy";
 
-export { EnforcementLevel, PolicyPackConfig, PolicyResourceOptions, Severity };
-
 export {};

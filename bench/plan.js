@@ -7,6 +7,9 @@ const { workspace } = require("../__tests__/fixtures/terraform/workspace");
 const { PATH, missing, which } = require("../__tests__/support/tools");
 const { median, table, target } = require("./support");
 
+// With this set, each Node process spends longer on certificates than on starting.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const cli = require.resolve("../dist/cli.js");
 const scratch = workspace("terraform");
 const RESOURCES = 2000;

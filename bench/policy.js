@@ -45,7 +45,7 @@ async function overGrpc(name, scenario, method, bytes, least) {
   const calls = Math.ceil(1e6 / bytes.length / policiesOf(scenario).length) + 1;
   for (const call of [sdk, ours]) for (let n = 0; n < calls; n++) await call();
   const [sdkPeak, ourPeak] = packs.map(peakMegabytes);
-  const times = await race({ sdk, ours }, { rounds: 5, slice: 250 });
+  const times = await race({ sdk, ours }, { rounds: bytes.length > 1e5 ? 3 : 7 });
   packs.forEach((pack) => pack.stop());
   return { ...row(name, times, least), "Peak memory ÷ SDK's": ourPeak / sdkPeak };
 }
@@ -60,7 +60,7 @@ async function inProcess(scenario, size) {
   const { Remediate } = handlers(pack, {});
   const sdk = async () =>
     (await stock({ request: pb.AnalyzeRequest.deserializeBinary(bytes) })).serializeBinary();
-  const times = await race({ sdk, ours: () => Remediate(bytes) }, { rounds: 5 });
+  const times = await race({ sdk, ours: () => Remediate(bytes) }, { rounds: bytes.length > 1e5 ? 3 : 7 });
   return row(`Remediate, ${scenario}, ${size}`, times, scenario === "tag" && 50);
 }
 

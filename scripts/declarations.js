@@ -6,6 +6,9 @@ const manifest = require("../package.json");
 
 const entries = Object.values(manifest.exports).flatMap(({ types }) => types?.match(/\w+/)[0] ?? []);
 
+/** The bundler exports the SDK's types again by name, as if they were values. `export *` has them already. */
+const withoutEchoes = (text) => text.replace(/(?<=^export \* from .*\n\s*)export \{[^}]+\};/m, "");
+
 async function main() {
   const output = { noBanner: true, exportReferencedTypes: false };
   const bundles = generateDtsBundle(
@@ -14,7 +17,7 @@ async function main() {
   );
   for (const [index, entry] of entries.entries()) {
     const file = `${entry}.d.ts`;
-    const source = `// Generated from lib/${entry}.ts by \`npm run build:types\`.\n\n${bundles[index]}`;
+    const source = `// Generated from lib/${entry}.ts by \`npm run build:types\`.\n\n${withoutEchoes(bundles[index])}`;
     const text = await prettier.format(source, { ...manifest.prettier, filepath: file });
     if (!process.argv.includes("--check")) fs.writeFileSync(file, text);
     else if (fs.readFileSync(file, "utf8") !== text) throw new Error(`${file} is stale: npm run build:types`);
