@@ -1,4 +1,5 @@
 const { fromWire, unmark } = require("propmark");
+const { redactDocument } = require("propmark/plan");
 const { Engine } = require("./support/engine");
 const { describeWith } = require("./support/tools");
 
@@ -36,6 +37,10 @@ describeWith("pulumi")("on the real engine", () => {
         hash: expect.stringMatching(/^\w{64}$/),
       });
       expect(secrets).toEqual(["password", "url"]);
+
+      const redacted = redactDocument(engine.export("--show-secrets"));
+      expect(redacted).not.toContain(password);
+      expect(JSON.parse(redacted).deployment.resources.at(-1).inputs.owner).toBe("data");
     } finally {
       engine.remove();
     }

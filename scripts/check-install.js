@@ -49,7 +49,7 @@ const { stderr } = spawnSync(process.execPath, ["-e", 'require("propmark")'], {
 assert.match(stderr, /no native binary that loads on .*Reinstall it/);
 
 const packed = project("tarball", noRust, tarball, ...peers, "old-typescript@npm:typescript@3.8.3");
-for (const node of [process.execPath, ...process.argv.slice(2)]) {
+for (const node of [process.execPath, ...process.argv.slice(2).map((file) => path.resolve(file))]) {
   run(packed, noRust, node, "jobs.js");
   run(packed, noRust, node, "modules.mjs");
   run(packed, noRust, node, require.resolve("jest/bin/jest"), "--rootDir", packed);
