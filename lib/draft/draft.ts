@@ -43,9 +43,11 @@ export function view(
   wire: unknown,
   how: Reading,
 ): unknown {
-  const { data, secret: marked } = peel(wire);
+  // Most containers have no mark, and one lookup tells so: even a part has a signature.
+  const bare = isObject(wire) && wire[SIGNATURE] === undefined;
+  const { data, secret: marked } = bare ? { data: wire, secret: false } : peel(wire);
   if (isSentinel(data)) return scope.readUnknown(new Slot(scope, draft, step, wire), data, how);
-  const opaque = isObject(data) && SIGNATURE in data;
+  const opaque = !bare && isObject(data) && SIGNATURE in data;
   if (marked || draft?.secret || (opaque && JSON.stringify(data).includes(SECRET))) {
     scope.readSecret(draft, step, how);
   }
@@ -99,9 +101,9 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     this.#marked = marked;
     this.isList = Array.isArray(base);
     this.secret = marked || slot.draft?.secret === true;
-    const target = (this.isList ? [] : {}) as Fields & { [INSPECT]?: unknown };
-    target[INSPECT] = inspectDraft;
-    this.proxy = new Proxy(target, this);
+    const target: object = this.isList ? [] : { [INSPECT]: inspectDraft };
+    if (this.isList) (target as { [INSPECT]: unknown })[INSPECT] = inspectDraft;
+    this.proxy = new Proxy(target as Fields, this);
   }
 
   viewAt(step: Step): object | undefined {
@@ -110,7 +112,10 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   keepView(step: Step, made: object): void {
     if (this.#firstView) (this.#views ??= new Map()).set(step, made);
-    else [this.#firstStep, this.#firstView] = [step, made];
+    else {
+      this.#firstStep = step;
+      this.#firstView = made;
+    }
   }
 
   /** The cells, to write to. For a list, they are an array. */
@@ -200,12 +205,12 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   get(target: Fields, key: string | symbol, receiver: unknown): unknown {
     if (key === STAND_IN) return receiver === this.proxy ? this : undefined;
     if (this.#frozen) return Reflect.get(target, key, receiver);
+    if (this.isList && key === "length") return (this.#cells ?? this.#base).length;
     if (typeof key === "string") {
       const how = this.#described === key ? "bulk" : "name";
       this.#described = undefined;
       const cell = this.#cell(key);
       if (cell !== undefined) return this.read(cell, how, key);
-      if (this.isList && key === "length") return (this.#cells ?? this.#base).length;
       if (this.isList && listMethods.has(key)) return listMethods.get(key);
     }
     return Reflect.get(this.isList ? Array.prototype : Object.prototype, key, receiver);

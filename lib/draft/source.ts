@@ -5,6 +5,7 @@ import { core } from "../native";
 
 /** Stands for a large container until something reads it. */
 class Part implements StandIn {
+  readonly [SIGNATURE] = "part";
   #source: Source;
   #index: number;
 

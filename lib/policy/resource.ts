@@ -38,11 +38,12 @@ function isOfClass(type: string, resourceClass: unknown): boolean {
 }
 
 function showOptions(opts: Described["opts"]): PolicyResourceOptions {
+  const { createSeconds = 0, updateSeconds = 0, deleteSeconds = 0 } = opts?.customTimeouts ?? {};
   const shown: PolicyResourceOptions = {
     protect: opts?.protect ?? false,
     ignoreChanges: opts?.ignoreChanges?.slice() ?? [],
     aliases: opts?.aliases?.slice() ?? [],
-    customTimeouts: { createSeconds: 0, updateSeconds: 0, deleteSeconds: 0, ...opts?.customTimeouts },
+    customTimeouts: { createSeconds, updateSeconds, deleteSeconds },
     additionalSecretOutputs: opts?.additionalSecretOutputs?.slice() ?? [],
   };
   if (opts?.deleteBeforeReplaceDefined) shown.deleteBeforeReplace = opts.deleteBeforeReplace;
@@ -79,7 +80,8 @@ export function showStack(scope: Scope, resources: Described[]): PolicyResource[
   const shown = resources.map((resource, index) => {
     return showResource(scope, resource, scope.root(2 * index), 2 * index + 1) as unknown as PolicyResource;
   });
-  const byUrn = new Map(shown.map((resource) => [resource.urn, resource]));
+  const byUrn = new Map<string, PolicyResource>();
+  for (const resource of shown) byUrn.set(resource.urn, resource);
   const resolve = (urns: string[]) => urns.flatMap((urn) => byUrn.get(urn) ?? []);
   resources.forEach(({ parent, dependencies, propertyDependencies }, index) => {
     const resource = shown[index];
