@@ -167,3 +167,12 @@ test("structuredClone is its own again after a run", async () => {
   await remediate({}, () => Promise.reject(new Error("no"))).catch(() => {});
   expect(structuredClone).toBe(before);
 });
+
+test("a validator that freezes or edits deep in its props does not affect the next", async () => {
+  const { violations } = await validate({ a: { list: [1] } }, [
+    ({ props }) => void Object.freeze(props.a.list),
+    ({ props }) => void props.a.list.push(2),
+    ({ props }, report) => report(JSON.stringify(props)),
+  ]);
+  expect(violations[0].message).toBe('Rule.\n{"a":{"list":[1]}}');
+});

@@ -77,7 +77,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   readonly isList: boolean;
   /** It is secret, or inside a secret. */
   readonly secret: boolean;
-  /** It or something below it was written to. */
+  /** It or something below it was written to, or frozen. */
   dirty = false;
 
   // Most drafts have one child read, and a map for each would double what a stack policy allocates.
@@ -265,6 +265,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
       for (const key of Object.keys(values)) put(target, key, values[key]);
       Object.defineProperty(target, INSPECT, { enumerable: false });
       this.#frozen = true;
+      this.#touch();
     }
     return Reflect.preventExtensions(target);
   }

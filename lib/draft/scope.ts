@@ -1,7 +1,7 @@
-import { STAND_IN, isObject } from "../envelope";
+import { STAND_IN, isObject, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
-import { view } from "./draft";
-import type { Draft, Slot } from "./draft";
+import { Draft, view } from "./draft";
+import type { Slot } from "./draft";
 import type { Source } from "./source";
 
 /** How a slot was read: by its name, in bulk as a spread does, or with all that is below it. */
@@ -24,15 +24,23 @@ export function standFor(object: object, envelope: Fields, standIn: StandIn): ob
   return Object.freeze(object);
 }
 
-/** One run of a validator. Its drafts are its own, and reading an unknown stops it. */
+/** What the validators of one request see. Reading an unknown stops them. */
 export class Scope {
+  #roots: (Draft | undefined)[] = [];
+
   constructor(
     readonly source: Source,
     protected readonly dialect: Dialect,
   ) {}
 
+  /** A draft of a part. Most validators only read, so one that was not written to serves the next as well. */
   root(part: number): unknown {
-    return view(this, undefined, part, this.source.part(part), "name");
+    const known = this.#roots[part];
+    if (known && !known.dirty) return known.proxy;
+    const made = view(this, undefined, part, this.source.part(part), "name");
+    const draft = isObject(made) ? standInOf(made) : undefined;
+    if (draft instanceof Draft) this.#roots[part] = draft;
+    return made;
   }
 
   readSecret(_draft: Draft | undefined, _step: Step, _how: Reading): void {}

@@ -132,6 +132,7 @@ export class Pack {
     validatorsOf: (policy: AnyPolicy) => ((scope: Scope, report: ReportViolation) => unknown)[] | undefined,
   ): Promise<Finding[]> {
     return withDraftClone(async () => {
+      const scope = new Scope(request.source, this.#dialect);
       const findings: Finding[] = [];
       for (const policy of this.#policies) {
         const level = this.#level(policy);
@@ -141,7 +142,7 @@ export class Pack {
         const report = this.#reporter(policy, level === "remediate" ? "mandatory" : level, request, findings);
         for (const validator of validators) {
           try {
-            await validator(new Scope(request.source, this.#dialect), report);
+            await validator(scope, report);
           } catch (thrown) {
             findings.push(this.#interpret(thrown, policy, "policy", request));
           }
