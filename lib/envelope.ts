@@ -37,6 +37,12 @@ export function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
 }
 
+/** Made by a literal or without a prototype, in any realm. */
+export function isPlainObject(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
 export function standInOf(value: object): StandIn | undefined {
   return (value as { [STAND_IN]?: StandIn })[STAND_IN];
 }

@@ -3,8 +3,7 @@
 import { ARCHIVE, ASSET, OUTPUT, SECRET, SIGNATURE, UNKNOWN } from "./envelope";
 import { isObject, isSdkSecret, isSentinel, put, secretEnvelope, standInOf } from "./envelope";
 import type { Fields, StandIn, Step } from "./envelope";
-import { PropmarkError } from "./errors";
-import { native } from "./native";
+import { checkAncestors, checkCount, checkSize, tooLong } from "./limits";
 import { secret, secretIn, unknown } from "./value";
 import type { Json, Value } from "./value";
 
@@ -12,17 +11,6 @@ import type { Json, Value } from "./value";
 const sentinels = new WeakMap<object, Map<Step, string>>();
 
 export const invalid = (what: string): Fields => ({ [SIGNATURE]: "invalid", value: what });
-
-function exceeded(what: string): PropmarkError {
-  return new PropmarkError("LIMIT_EXCEEDED", `the input is past a limit: ${what}`);
-}
-
-const { MAX_BYTES, MAX_DEPTH, MAX_VALUES } = native;
-const TOO_LONG = `more than ${MAX_BYTES >> 20} MiB`;
-
-export function checkCount(values: number): void {
-  if (values > MAX_VALUES) throw exceeded(`more than ${MAX_VALUES} values`);
-}
 
 /** Makes a value fit for `JSON.stringify`, copying only what has to change. The core reports what is invalid. */
 export class Encoder {
@@ -40,8 +28,7 @@ export class Encoder {
         ? text.replace(/\\\\|\\ud[89a-f]../g, (s) => (s.length > 2 ? "\uFFFD" : s))
         : text;
     } catch (error) {
-      const tooLong = isObject(error) && error.message === "Invalid string length";
-      throw tooLong ? exceeded(TOO_LONG) : error;
+      throw isObject(error) && error.message === "Invalid string length" ? tooLong() : error;
     }
   }
 
@@ -50,7 +37,7 @@ export class Encoder {
     switch (typeof value) {
       case "string":
         // One string can stand in a value many times, and `JSON.stringify` would write it out each time.
-        if ((this.#characters += value.length) > MAX_BYTES) throw exceeded(TOO_LONG);
+        checkSize((this.#characters += value.length));
         return this.string(value);
       case "boolean":
       case "undefined":
@@ -62,9 +49,7 @@ export class Encoder {
         if (value === null) return value;
         const ancestors = this.#ancestors;
         if (ancestors.includes(value)) return invalid("a cycle");
-        if (ancestors.push(value) > MAX_DEPTH * 2) {
-          throw exceeded(`more than ${MAX_DEPTH} levels of nesting`);
-        }
+        checkAncestors(ancestors.push(value));
         const prepared = this.object(value as Fields);
         ancestors.pop();
         return prepared;
@@ -120,7 +105,7 @@ export class Encoder {
   #members(object: Fields): Fields {
     let copy: Fields | undefined;
     for (const key of Object.keys(object)) {
-      if ((this.#characters += key.length) > MAX_BYTES) throw exceeded(TOO_LONG);
+      checkSize((this.#characters += key.length));
       const member = object[key];
       const prepared = this.#child(object, key, member);
       if (prepared !== member) put((copy ??= { ...object }), key, prepared);

@@ -41,6 +41,11 @@ pub fn overlay<'a>(arena: &'a Arena, value: Value<'a>, other: Value<'a>) -> Valu
     })
 }
 
+/// A resource's properties cannot be secret as a whole, so where the object is, each of its members is instead.
+pub fn on_members<'a>(arena: &'a Arena, object: Value<'a>) -> Value<'a> {
+    Value::from(Data::Object(object.members())).map(arena, |_, member| member.marked_if(object.is_secret()))
+}
+
 /// Calls back with the path of each outermost node that passes the test.
 pub fn find<'a>(value: Value<'a>, test: &impl Fn(Value<'a>) -> bool, found: &mut impl FnMut(&[Step<'a>])) {
     fn walk<'a>(

@@ -13,11 +13,8 @@ function failure(doing: string, file: string, error: unknown): PropmarkError {
   );
 }
 
-function checkSize(bytes: number): void {
-  const { MAX_BYTES } = (require("../native") as typeof import("../native")).native;
-  if (bytes <= MAX_BYTES) return;
-  throw new PropmarkError("LIMIT_EXCEEDED", `the input is past a limit: more than ${MAX_BYTES >> 20} MiB`);
-}
+/** Loaded on first use, as the binary is. */
+const checkSize = (bytes: number) => (require("../limits") as typeof import("../limits")).checkSize(bytes);
 
 /** A file's bytes, or those of standard input for `-`. */
 export async function read(file: string): Promise<Buffer> {

@@ -1,15 +1,12 @@
 // `structuredClone` refuses a proxy, so while a policy runs the global is one that knows drafts.
 
-import { isObject, isSdkSecret, put, standInOf } from "../envelope";
+import { isObject, isPlainObject, isSdkSecret, put, standInOf } from "../envelope";
 import type { Fields } from "../envelope";
 import { Draft } from "./draft";
 
 type Clone = typeof structuredClone;
 
-function isPlain(value: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null;
-}
+const isPlain = (value: object) => Array.isArray(value) || isPlainObject(value);
 
 function holdsStandIn(value: unknown, seen: Set<object>): boolean {
   if (!isObject(value) || seen.has(value)) return false;

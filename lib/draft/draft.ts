@@ -1,9 +1,9 @@
 import { INSPECT, SECRET, SIGNATURE, STAND_IN } from "../envelope";
 import { isObject, isSentinel, peel, put, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
+import { checkCount } from "../limits";
 import { redact } from "../marks";
 import { Secret, isSecretObject } from "../value";
-import { checkCount } from "../wire";
 import { overwrite } from "./cell";
 import type { Cell, Written } from "./cell";
 import { listMethods } from "./list";
@@ -101,9 +101,9 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     this.#marked = marked;
     this.isList = Array.isArray(base);
     this.secret = marked || slot.draft?.secret === true;
-    const target: object = this.isList ? [] : { [INSPECT]: inspectDraft };
-    if (this.isList) (target as { [INSPECT]: unknown })[INSPECT] = inspectDraft;
-    this.proxy = new Proxy(target as Fields, this);
+    const target = (this.isList ? [] : {}) as Fields & { [INSPECT]?: unknown };
+    target[INSPECT] = inspectDraft;
+    this.proxy = new Proxy(target, this);
   }
 
   viewAt(step: Step): object | undefined {

@@ -1,6 +1,6 @@
 // Writes what a remediation returned for `src/remediate/edit.rs`, which describes the format.
 
-import { SIGNATURE, isObject, secretEnvelope, standInOf } from "../envelope";
+import { SIGNATURE, UNKNOWN, isObject, isPlainObject, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
 import { Encoder, invalid } from "../wire";
 import { Draft, Slot } from "./draft";
@@ -14,11 +14,11 @@ interface Output {
 }
 
 /** What a promise or a Pulumi output comes to. */
-export async function awaited(pending: Fields, unknown: unknown): Promise<{ value: unknown }> {
+export async function awaited(pending: Fields): Promise<{ value: unknown }> {
   if (pending.__pulumiOutput !== true) return { value: await pending };
   const output = pending as unknown as Output;
   const [value, known, secret] = await Promise.all([output.promise(false), output.isKnown, output.isSecret]);
-  const content = known ? value : unknown;
+  const content = known ? value : UNKNOWN;
   return { value: secret ? secretEnvelope(content) : content };
 }
 
@@ -85,13 +85,12 @@ export class Outcome extends Encoder {
   }
 
   protected override object(value: Fields): unknown {
-    const prototype: unknown = Object.getPrototypeOf(value);
     if (standInOf(value)) return super.object(value);
     // In each of these, the data is not among the object's own members, and would be dropped in silence.
-    const plain = prototype === null || Object.getPrototypeOf(prototype) === null;
-    if (plain && (value.__pulumiAsset === true || value.__pulumiArchive === true)) {
+    if (isPlainObject(value) && (value.__pulumiAsset === true || value.__pulumiArchive === true)) {
       return invalid("an asset that was copied member by member");
     }
+    const prototype: unknown = Object.getPrototypeOf(value);
     const inherits = isObject(prototype) && standInOf(prototype) instanceof Draft;
     return inherits ? invalid("an object that inherits from props") : super.object(value);
   }

@@ -1,10 +1,11 @@
-import { UNKNOWN, secretEnvelope } from "../envelope";
+import { isObject, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, Step } from "../envelope";
 import { PropmarkError } from "../errors";
 import { native } from "../native";
 import { encodeUnread } from "../wire";
 import { withDraftClone } from "./clone";
-import type { Draft, Slot } from "./draft";
+import { Draft } from "./draft";
+import type { Slot } from "./draft";
 import { Outcome, awaited } from "./outcome";
 import { Scope } from "./scope";
 import type { Dialect, Reading } from "./scope";
@@ -77,9 +78,7 @@ export class Remediation extends Scope {
         if (token) throw token.needed();
         return text;
       }
-      await Promise.all(
-        [...outcome.waiting].map(async (one) => settled.set(one, await awaited(one, UNKNOWN))),
-      );
+      await Promise.all([...outcome.waiting].map(async (one) => settled.set(one, await awaited(one))));
     }
     throw new PropmarkError("LIMIT_EXCEEDED", "the result is past a limit: its promises never end");
   }
@@ -89,7 +88,10 @@ export class Remediation extends Scope {
   }
 
   #learnAdded(): void {
-    for (const secret of [this.#draft, ...[...this.#added.keys()].map(secretEnvelope)]) {
+    // The core knows the secrets of a draft that was not written to, and `notApplicable` comes this way too.
+    const draft = isObject(this.#draft) ? standInOf(this.#draft) : undefined;
+    const edited = draft instanceof Draft && draft.dirty ? [this.#draft] : [];
+    for (const secret of [...edited, ...[...this.#added.keys()].map(secretEnvelope)]) {
       try {
         this.source.use((session) => session.learn(encodeUnread(secret)));
       } catch {

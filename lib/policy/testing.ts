@@ -1,5 +1,6 @@
 import type { EnforcementLevel, PolicyPackConfig, PolicyResourceOptions, Severity } from "@pulumi/policy";
 import { Source } from "../draft/source";
+import { isObject } from "../envelope";
 import { check } from "../errors";
 import { native } from "../native";
 import type { Properties } from "../value";
@@ -69,7 +70,7 @@ export interface TestPack {
 }
 
 function configure({ policies = [], config = {} }: TestPackArgs): Map<string, Configured> {
-  check(typeof config === "object" && config !== null, "`config` must be an object");
+  check(isObject(config), "`config` must be an object");
   const entries = new Map(Object.entries(config).map(([name, entry]) => [name, splitConfig(entry)]));
   for (const [name, [level]] of entries) {
     check(
@@ -156,7 +157,7 @@ function verdict(findings: Finding[]): ValidationResult {
 
 /** @internal */
 export function makeTestPack(args: TestPackArgs, sdk: Sdk): TestPack {
-  check(typeof args === "object" && args !== null, "testPack takes an object with `policies`");
+  check(isObject(args), "testPack takes an object with `policies`");
   const pack = new Pack({ name: "test", version: "0.0.0", args }, sdk);
   pack.config = configure(args);
   pack.setStackTags(args.stackTags ?? {});

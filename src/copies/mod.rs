@@ -33,12 +33,11 @@ pub struct Copies<'a> {
     arena: &'a Arena,
     index: Index<'a>,
     collections: Collections,
-    parts: bool,
 }
 
 impl<'a> Copies<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self { arena, index: Index::default(), collections: Collections::default(), parts: false }
+        Self { arena, index: Index::default(), collections: Collections::default() }
     }
 
     pub fn of(arena: &'a Arena, values: impl IntoIterator<Item = Value<'a>>) -> Self {
@@ -59,10 +58,10 @@ impl<'a> Copies<'a> {
 
     /// Adds every secret in a value to those sought.
     pub fn learn(&mut self, value: Value<'a>) {
-        self.learn_within(value, None);
+        self.learn_within(value, None, false);
     }
 
-    fn learn_within(&mut self, value: Value<'a>, inherited: Option<usize>) {
+    fn learn_within(&mut self, value: Value<'a>, inherited: Option<usize>, parts: bool) {
         let shortest = if value.is_secret() { Some(SHORTEST) } else { inherited };
         let for_members = shortest.and(Some(SHORTEST_MEMBER));
         if value.is_secret() && inherited.is_none() {
@@ -75,18 +74,20 @@ impl<'a> Copies<'a> {
                 if text.trim().len() < text.len() {
                     self.learn_text(text.trim(), shortest);
                 }
-                if self.parts && text.len() >= SHORTEST_MEMBER {
+                if parts && text.len() >= SHORTEST_MEMBER {
                     self.learn_parts(text.trim());
                 }
             }
             (Data::Number(number), Some(shortest)) => {
                 self.learn_text(self.arena.alloc_str(&number.text()), shortest);
             }
-            (Data::List(items), _) => items.iter().for_each(|item| self.learn_within(*item, for_members)),
+            (Data::List(items), _) => {
+                items.iter().for_each(|item| self.learn_within(*item, for_members, parts))
+            }
             (Data::Opaque(Opaque::Sealed, _), _) => {}
             (Data::Object(members) | Data::Opaque(_, members), _) => {
                 for (_, member) in members.iter().filter(|member| member.0 != SIGNATURE) {
-                    self.learn_within(*member, for_members);
+                    self.learn_within(*member, for_members, parts);
                 }
             }
             _ => {}

@@ -13,25 +13,21 @@ impl<'a> Copies<'a> {
     /// a policy, which runs code on secrets. In a plan it would hide a public key that shares a line with its
     /// private one.
     pub fn learn_with_parts(&mut self, value: Value<'a>) {
-        self.parts = true;
-        self.learn(value);
-        self.parts = false;
+        self.learn_within(value, None, true);
     }
 
     pub(super) fn learn_parts(&mut self, text: &'a str) {
         // The parts have no parts, but for JSON in base64.
-        self.parts = false;
         let decoded = decode::base64_text(text).map(|text| &*self.arena.alloc_str(&text));
         decoded.into_iter().for_each(|text| self.learn_text(text.trim(), SHORTEST_MEMBER));
         let text = decoded.unwrap_or(text);
         if text.starts_with(['{', '[']) {
             if let Ok(value) = json::read_nested(self.arena, text, limits::DEPTH - 32) {
-                self.learn_within(value, Some(SHORTEST_MEMBER));
+                self.learn_within(value, Some(SHORTEST_MEMBER), false);
             }
         } else if text.contains('\n') {
             let lines = text.lines().map(str::trim).filter(|line| !line.contains(' '));
             lines.for_each(|line| self.learn_text(line, SHORTEST_LINE));
         }
-        self.parts = true;
     }
 }

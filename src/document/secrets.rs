@@ -226,7 +226,7 @@ fn is_spelled_alike(a: Value, b: Value) -> bool {
 }
 
 fn output_key(name: Step<'_>) -> (&str, &str) {
-    (if let Step::Key(name) = name { name } else { "" }, "output")
+    (name.key().unwrap_or_default(), "output")
 }
 
 /// The value with the marks of the other side of its change, where a rendering would pair the two.

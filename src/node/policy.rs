@@ -8,7 +8,7 @@ use crate::codec::host;
 use crate::error::{Code, Error, Result};
 use crate::remediate::{Mode, Session as Core};
 use crate::rpc::analyzer;
-use crate::value::Arena;
+use crate::value::{Arena, arena_for};
 
 self_cell!(
     struct Held {
@@ -31,7 +31,7 @@ impl Session {
     pub fn of_request(request: &[u8], stack: bool) -> napi::Result<Self> {
         let mut resources = String::new();
         let held = guard(|| {
-            Held::try_new(Arena::with_capacity(request.len() * 4), |arena| {
+            Held::try_new(arena_for(request.len()), |arena| {
                 let session;
                 (resources, session) = analyzer::open(arena, arena.alloc_slice_copy(request), stack)?;
                 Ok(session)

@@ -7,7 +7,6 @@ use crate::codec::{json, wire};
 use crate::copies::Copies;
 use crate::diff::{self, Rules};
 use crate::error::Result;
-use crate::path::Step;
 use crate::rpc::provider::{CheckRequest, CheckResponse, ConfigureRequest, DiffRequest, DiffResponse};
 use crate::schema::Shape;
 use crate::value::{Arena, Data, Lookup, Number, Value};
@@ -22,7 +21,7 @@ impl Provider {
         let declared = self.declared_config(arena, self.unfold(arena, given)?, &mut copies)?;
         let mut declared = Lookup::new(declared.members());
         let marked = given.map(arena, |step, given| {
-            let twin = declared.get(key_of(step)).unwrap_or(given);
+            let twin = declared.get(step.key().unwrap_or_default()).unwrap_or(given);
             copies.mark(if given.as_str().is_some() { given.marked_if(twin.contains_secret()) } else { twin })
         });
         let inputs = wire::to_struct(arena, marked);
@@ -132,12 +131,8 @@ impl Provider {
             keep.then_some(data)
         };
         Ok(config.map(arena, |step, setting| {
-            let data = setting.as_str().and_then(|text| unfolded(key_of(step), text));
+            let data = setting.as_str().and_then(|text| unfolded(step.key().unwrap_or_default(), text));
             data.map_or(setting, |data| data.marked_if(setting.is_secret()))
         }))
     }
-}
-
-fn key_of(step: Step<'_>) -> &str {
-    if let Step::Key(key) = step { key } else { "" }
 }

@@ -15,8 +15,9 @@ use foldhash::HashMap;
 use crate::codec::{protobuf, wire};
 use crate::diff::Rules;
 use crate::error::{Code, Error, Result};
+use crate::marks;
 use crate::schema::{Kind, Schema, Shape};
-use crate::value::{Arena, Data, Value};
+use crate::value::{Arena, Value};
 
 pub struct Provider {
     schema: Option<Rc<Schema>>,
@@ -119,14 +120,13 @@ fn struct_at<'a>(arena: &'a Arena, request: &'a [u8], number: u64) -> Result<Opt
     bytes.map(|bytes| properties(arena, wire::from_struct(arena, bytes)?)).transpose()
 }
 
-/// A resource's properties, which cannot be secret as a whole: there each of them is. Null is none.
+/// A value as a resource's properties. Null is none.
 fn properties<'a>(arena: &'a Arena, value: Value<'a>) -> Result<Value<'a>> {
     if !value.is_object() && !value.is_null() {
         let why = format!("properties must be an object, not {}", value.kind());
         return Err(Error::new(Code::InvalidValue, why));
     }
-    let members = Value::from(Data::Object(value.members()));
-    Ok(members.map(arena, |_, member| member.marked_if(value.is_secret())))
+    Ok(marks::on_members(arena, value))
 }
 
 /// The properties without the engine's own.

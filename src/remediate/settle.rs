@@ -44,9 +44,7 @@ pub fn settle<'a>(
         let why = "the name of a new top-level property holds a secret, and a name cannot be marked";
         return Err(Error::new(Code::UnsafeOutput, why));
     }
-    // Properties cannot be secret as a whole, so each of them is.
-    let members = Value::from(after.data);
-    Ok(if after.is_secret() { members.map(arena, |_, member| member.marked()) } else { members })
+    Ok(marks::on_members(arena, after))
 }
 
 /// Where a node of the result stands.
