@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use propmark::copies::Copies;
+use propmark::secrets::Copies;
 use propmark::value::{Arena, Value, hash_of};
 
 fn microseconds(mut work: impl FnMut() -> usize) -> f64 {

@@ -12,3 +12,4 @@ export { align, diff, renderDiff } from "./diff";
 export type { Change, DiffResult, RenderDiffOptions, Suppression } from "./diff";
 export { presets } from "./rules";
 export type { Comparer, Presets, Rule, Rules } from "./rules";
+export * from "./suggest";

@@ -9,6 +9,8 @@ import type { Value } from "./value";
 import { decode, encode } from "./wire";
 
 export { Schema };
+export * from "./plan/review";
+export * from "./plan/scrub";
 
 export interface DocumentOptions {
   /** Finds the secrets that only a schema marks, and makes rendering exact. */

@@ -25,11 +25,11 @@ pub enum Code {
 }
 
 /// Boxed, so that a `Result` costs the hot paths nothing.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{}", .0.cause, self.path().map(|path| format!(" at {path}")).unwrap_or_default())]
 pub struct Error(Box<Detail>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 struct Detail {
     code: Code,
     cause: String,
@@ -37,7 +37,7 @@ struct Detail {
     steps: Vec<OwnedStep>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 enum OwnedStep {
     Key(String),
     Index(usize),

@@ -3,19 +3,19 @@
 //! The crate serves the Node.js package and promises no Rust API. `docs/architecture.md` is the map.
 
 pub mod codec;
-pub mod copies;
+pub mod commands;
 pub mod diff;
-pub mod document;
 pub mod error;
+pub mod formats;
 pub mod limits;
-pub mod marks;
+pub mod model;
 pub mod path;
-pub mod plan;
-pub mod print;
 pub mod provider;
 pub mod remediate;
-pub mod rpc;
+pub mod report;
+pub mod rules;
 pub mod schema;
+pub mod secrets;
 pub mod value;
 
 // Under `cargo test` nothing registers the exports, so they would all count as dead code.

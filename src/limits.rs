@@ -12,6 +12,8 @@ pub const VALUES: usize = 20_000_000;
 pub const PATTERNS: usize = 100_000;
 /// Bytes of what a request says of one resource, apart from properties. Decoding it can take twelve times that.
 pub const ENVELOPE: usize = 16 << 20;
+/// Values and bytes of text that the aliases of one YAML text may stand for.
+pub const ALIASED: usize = 1_000_000;
 /// Steps that a comparison may take, and how many more each value in its input earns.
 pub const WORK: usize = 20_000_000;
 pub const WORK_PER_VALUE: usize = 200;
@@ -36,6 +38,14 @@ pub fn check_values(count: usize) -> Result<()> {
 
 pub fn check_patterns(count: usize) -> Result<()> {
     if count > PATTERNS { Err(exceeded(format_args!("more than {PATTERNS} patterns"))) } else { Ok(()) }
+}
+
+pub fn check_aliased(size: usize) -> Result<()> {
+    if size > ALIASED {
+        Err(exceeded(format_args!("YAML aliases for more than {ALIASED} values and bytes")))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn check_envelope(bytes: usize) -> Result<()> {

@@ -2,9 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use propmark::codec::{json, protobuf, wire};
-use propmark::copies::Copies;
 use propmark::error::Code;
 use propmark::path::{self, Matcher, Pattern, Segment, Step};
+use propmark::secrets::Copies;
+use propmark::secrets::input;
 use propmark::value::{Arena, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -64,8 +65,8 @@ proptest! {
     fn wire_json_survives_a_struct(value in wire_value()) {
         let (arena, original) = (&Arena::new(), json!({ "key": value }));
         let text = original.to_string();
-        let bytes = wire::to_struct(arena, wire::lift(arena, json::read(arena, &text).unwrap()).unwrap());
-        let written = json::write(wire::lower(arena, wire::from_struct(arena, &bytes).unwrap()));
+        let bytes = wire::to_struct(arena, input::from_wire(arena, json::read(arena, &text).unwrap()).unwrap());
+        let written = json::write(wire::lower(arena, input::from_struct(arena, &bytes).unwrap()));
         prop_assert_eq!(serde_json::from_str::<Json>(&written).unwrap(), original);
     }
 
@@ -99,7 +100,7 @@ proptest! {
 
     #[test]
     fn a_copy_is_found_through_nested_encodings(
-        secret in r#"[!-~é]{6,40}"#,
+        secret in r"[!-~é]{6,40}",
         layers in prop::collection::vec((0..5usize, "[a-z:= ]{0,5}", "[a-z: ]{0,5}"), 0..4),
     ) {
         let wrap = |text: &str| layers.iter().fold(text.to_owned(), |text, (encoding, before, after)| {

@@ -2,15 +2,15 @@
 #![no_main]
 
 use propmark::codec::json;
-use propmark::document;
-use propmark::plan::{self, RenderOptions};
-use propmark::print::Format;
+use propmark::formats;
+use propmark::report::plan::{self, RenderOptions};
+use propmark::report::print::Format;
 use propmark::value::Arena;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(redacted) = document::redact(bytes, None) else { return };
+    let Ok(redacted) = formats::redact(bytes, None) else { return };
     assert!(json::read(&Arena::new(), &redacted.result).is_ok());
-    let _ = (document::leaks(bytes, None), plan::changes(bytes));
+    let _ = (formats::leaks(bytes, None), plan::changes(bytes));
     let _ = plan::render(bytes, None, RenderOptions::default());
     let short = RenderOptions { format: Format::Markdown, color: false, max_length: Some(1500) };
     if let Ok(markdown) = plan::render(bytes, None, short) {

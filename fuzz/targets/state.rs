@@ -1,7 +1,7 @@
 //! Any state or stack export is refused or redacted, and marking state twice changes nothing more.
 #![no_main]
 
-use propmark::document;
+use propmark::formats;
 use propmark::schema::Schema;
 
 const SCHEMA: &str = r#"{"format_version":"1.0","provider_schemas":{"registry.terraform.io/hashicorp/random":{
@@ -15,13 +15,13 @@ thread_local! {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if document::redact(bytes, None).is_err() {
+    if formats::redact(bytes, None).is_err() {
         return;
     }
     TYPES.with(|schema| {
-        let _ = document::leaks(bytes, Some(schema));
-        if let Ok(once) = document::mark(bytes, schema) {
-            assert_eq!(document::mark(once.result.as_bytes(), schema).unwrap().result, once.result);
+        let _ = formats::leaks(bytes, Some(schema));
+        if let Ok(once) = formats::mark(bytes, schema) {
+            assert_eq!(formats::mark(once.result.as_bytes(), schema).unwrap().result, once.result);
         }
     });
 });

@@ -4,6 +4,12 @@ import { check } from "../errors";
 const OPTIONS = {
   schema: { type: "string" },
   rules: { type: "string" },
+  config: { type: "string" },
+  "secret-env": { type: "string", multiple: true },
+  "secrets-from": { type: "string", multiple: true },
+  "policy-config": { type: "string" },
+  "fail-on": { type: "string" },
+  "allow-undecided": { type: "boolean" },
   format: { type: "string" },
   "max-length": { type: "string" },
   "no-color": { type: "boolean" },
@@ -13,7 +19,11 @@ const OPTIONS = {
 } as const;
 
 export type Flags = {
-  [Name in keyof typeof OPTIONS]?: (typeof OPTIONS)[Name]["type"] extends "string" ? string : boolean;
+  [Name in keyof typeof OPTIONS]?: (typeof OPTIONS)[Name] extends { multiple: true }
+    ? string[]
+    : (typeof OPTIONS)[Name]["type"] extends "string"
+      ? string
+      : boolean;
 };
 
 export interface Result {
@@ -24,6 +34,7 @@ export interface Result {
 }
 
 export interface Command {
+  /** A last name that ends in `...` stands for one or more. */
   files: string[];
   flags: (keyof Flags)[];
   usage: string;
@@ -55,7 +66,7 @@ export function parse(
     const single = args[token.index]?.match(/^-[a-z-]{2,}/)?.[0];
     const spelled = named(single ?? token.rawName);
     check(flag === "output" || command.flags.includes(flag), `${name} has no option${spelled}; ${HINT}`);
-    check(!seen.has(flag), `${token.rawName} is given twice`);
+    check(!seen.has(flag) || "multiple" in OPTIONS[flag], `${token.rawName} is given twice`);
     seen.add(flag);
     if (OPTIONS[flag].type === "boolean") check(token.value === undefined, `${token.rawName} takes no value`);
     else
@@ -66,10 +77,18 @@ export function parse(
   }
   const flags = values as Flags;
   check(
-    files.length === command.files.length,
+    files.length === command.files.length ||
+      (files.length > command.files.length && !!command.files.at(-1)?.endsWith("...")),
     `usage: propmark ${name} ${command.files.join(" ")} ${command.usage}`,
   );
-  const fromInput = [...files, flags.schema, flags.rules].filter((file) => file === "-");
+  const fromInput = [
+    ...files,
+    flags.schema,
+    flags.rules,
+    flags.config,
+    flags["policy-config"],
+    ...(flags["secrets-from"] ?? []),
+  ].filter((file) => file === "-");
   check(fromInput.length <= 1, "only one file can come from standard input");
   return { command, files, flags };
 }

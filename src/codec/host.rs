@@ -6,17 +6,12 @@
 //! - `invalid`: something that is not data, described in `value`, for the core to report with its path;
 //! - `part`: a container that was set aside, by its `index`.
 
-use crate::codec::json::{self, Writer};
-use crate::codec::wire::{self, Lifter};
-use crate::error::Result;
+use crate::codec::json::Writer;
+use crate::codec::wire;
 use crate::value::{Arena, Data, Value};
 
 /// A container with more values than this is set aside by [`write_part`].
 const PART: usize = 100;
-
-pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
-    Lifter { arena, host: true }.root(json::read_trusted(arena, text)?)
-}
 
 pub fn write<'a>(arena: &'a Arena, value: Value<'a>) -> String {
     Writer { host: true, ..Writer::default() }.finish(wire::lower(arena, value))

@@ -258,13 +258,13 @@ impl Writer {
                 self.prepend(&[NUMBER as u8]);
             }
             Data::String(text) | Data::Unknown(text) => {
-                self.delimited(STRING, |w| w.prepend(text.as_bytes()))
+                self.delimited(STRING, |w| w.prepend(text.as_bytes()));
             }
             Data::List(items) => self.delimited(LIST, |w| {
                 items.iter().rev().for_each(|item| w.delimited(FIRST, |w| w.value(*item)));
             }),
             Data::Object(members) | Data::Opaque(_, members) => {
-                self.delimited(STRUCT, |w| w.members(members))
+                self.delimited(STRUCT, |w| w.members(members));
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Pulumi's envelopes and sentinels, lifted into marks and lowered back without loss.
 
 use crate::codec::{json, protobuf};
-use crate::copies::Copies;
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::value::{Arena, Data, Member, Number, Opaque, Value, field};
@@ -29,8 +28,12 @@ const UNKNOWNS: [&str; 7] = [
     "e48ece36-62e2-4504-bad9-02848725956a",
 ];
 
-pub fn from_struct<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Value<'a>> {
-    lift(arena, protobuf::read(arena, bytes)?)
+/// Why a tree could not be lifted. A key in the error's path may be a copy of one of the tree's secrets, so
+/// this is no [`Error`] until `secrets::input` has taken those out.
+pub struct Malformed<'a> {
+    pub(crate) error: Error,
+    /// With its secrets marked as far as they can be told.
+    pub(crate) tree: Value<'a>,
 }
 
 pub fn to_struct<'a>(arena: &'a Arena, object: Value<'a>) -> Vec<u8> {
@@ -38,15 +41,17 @@ pub fn to_struct<'a>(arena: &'a Arena, object: Value<'a>) -> Vec<u8> {
 }
 
 /// Turns a plain tree's envelopes into marks.
-pub fn lift<'a>(arena: &'a Arena, tree: Value<'a>) -> Result<Value<'a>> {
+pub fn lift<'a>(arena: &'a Arena, tree: Value<'a>) -> std::result::Result<Value<'a>, Malformed<'a>> {
     Lifter { arena, host: false }.root(tree)
 }
 
 /// Turns marks into envelopes, ready for a writer of plain trees.
 pub fn lower<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
     let mut tree = Value::from(map_fields(arena, value, |field| lower(arena, field)).data);
-    if let Data::List(_) | Data::Object(_) = tree.data {
-        tree = tree.map(arena, |_, child| lower(arena, child));
+    match tree.data {
+        Data::List(_) | Data::Object(_) => tree = tree.map(arena, |_, child| lower(arena, child)),
+        Data::Unknown("") => tree = Data::Unknown(UNKNOWN).into(),
+        _ => {}
     }
     let mut hidden = matches!(value.data, Data::Opaque(Opaque::Sealed, _));
     for &fields in value.envelopes() {
@@ -110,19 +115,14 @@ pub(crate) struct Lifter<'a> {
 }
 
 impl<'a> Lifter<'a> {
-    pub fn root(&self, tree: Value<'a>) -> Result<Value<'a>> {
-        self.value(tree, 0).map_err(|error| {
-            // A key on the way to the fault may be a copy of a secret.
-            let mut copies = Copies::new(self.arena);
-            copies.learn(mark_roughly(self.arena, tree));
-            copies.scrub_error(error)
-        })
+    pub fn root(&self, tree: Value<'a>) -> std::result::Result<Value<'a>, Malformed<'a>> {
+        self.value(tree, 0).map_err(|error| Malformed { error, tree: mark_roughly(self.arena, tree) })
     }
 
     pub fn value(&self, tree: Value<'a>, depth: usize) -> Result<Value<'a>> {
         match tree.data {
             Data::String(text) if text.len() == UNKNOWN.len() && UNKNOWNS.contains(&text) => {
-                Ok(Data::Unknown(text).into())
+                Ok(if text == UNKNOWN { Value::UNKNOWN } else { Data::Unknown(text).into() })
             }
             Data::List(_) => self.children(tree, depth),
             Data::Object(fields) => match field(fields, SIGNATURE) {

@@ -7,10 +7,10 @@ use super::pairing::Fate;
 use super::place::Place;
 use super::rules::{Flags, Rules};
 use crate::codec::json;
-use crate::copies::Copies;
 use crate::error::Result;
-use crate::marks::overlay;
 use crate::path::Step;
+use crate::secrets::Copies;
+use crate::value::marks::overlay;
 use crate::value::{Arena, Data, Lookup, Member, Value};
 
 /// What only the actual value can tell.

@@ -8,8 +8,8 @@ use super::pairing::{Fate, alone};
 use super::place::Place;
 use super::rules::Rules;
 use crate::error::Result;
-use crate::marks::{self, is_hidden, overlay};
 use crate::path::Step;
+use crate::value::marks::{self, is_hidden, overlay};
 use crate::value::{Arena, Lookup, Value, combine, hash_of};
 
 /// `actual`, with the marks that `desired` has in the same places. In a list without order, a mark follows

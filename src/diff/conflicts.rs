@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::rules::{Flags, Rule, SWITCHES, invalid};
-use crate::codec::host;
 use crate::error::Result;
 use crate::limits;
 use crate::path::Segment;
+use crate::secrets::input;
 use crate::value::Arena;
 
 pub(super) fn check(rules: &[Rule]) -> Result<()> {
@@ -71,7 +71,8 @@ fn disagreement(a: &Rule, b: &Rule) -> Option<String> {
 
 fn same_default(a: &str, b: &str) -> bool {
     let arena = Arena::new();
-    a == b || matches!((host::read(&arena, a), host::read(&arena, b)), (Ok(a), Ok(b)) if a.same_data(b))
+    a == b
+        || matches!((input::from_host(&arena, a), input::from_host(&arena, b)), (Ok(a), Ok(b)) if a.same_data(b))
 }
 
 fn contradiction(a: &Rule, b: &Rule, why: &str) -> String {

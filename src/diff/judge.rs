@@ -8,10 +8,10 @@ use super::place::Place;
 use super::rules::Flags;
 use super::scalar;
 use super::secrets::Texts;
-use crate::codec::host;
 use crate::error::Result;
 use crate::limits;
 use crate::path::Step;
+use crate::secrets::input;
 use crate::value::{Arena, Data, Lookup, Member, Opaque, Value, field};
 
 pub(super) enum Verdict<'a> {
@@ -163,7 +163,8 @@ impl<'a> Differ<'a> {
         if self.defaulting.borrow().contains(&id) {
             return None;
         }
-        let read = || host::read(self.arena, self.arena.alloc_str(&rule.default)).unwrap_or(Value::NULL);
+        let read =
+            || input::from_host(self.arena, self.arena.alloc_str(&rule.default)).unwrap_or(Value::NULL);
         let default = *self.defaults.borrow_mut().entry(id).or_insert_with(read);
         self.defaulting.borrow_mut().push(id);
         let result = body(self.open(default, at));

@@ -10,17 +10,16 @@ mod duration;
 mod hash;
 mod identical;
 mod judge;
-mod pairing;
+pub mod pairing;
 mod place;
-mod render;
 mod report;
 mod rules;
 mod scalar;
 mod secrets;
+pub mod suggest;
 
 pub use align::align;
 pub use carry::carry;
-pub use render::{RenderOptions, render};
 pub use report::diff;
 pub use rules::Rules;
 

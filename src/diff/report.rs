@@ -8,11 +8,11 @@ use super::place::Place;
 use super::rules::{Flags, Rule, Rules};
 use super::{Change, Diff, Differ, Kind, Location, Suppressed, identical, scalar};
 use crate::codec::wire;
-use crate::copies::Copies;
 use crate::error::Result;
 use crate::limits;
-use crate::marks::is_hidden;
 use crate::path::{self, Step};
+use crate::secrets::Copies;
+use crate::value::marks::is_hidden;
 use crate::value::{Arena, Value, pair_members};
 
 pub fn diff<'a>(arena: &'a Arena, rules: &Rules, olds: Value<'a>, news: Value<'a>) -> Result<Diff<'a>> {

@@ -11,7 +11,8 @@ use super::judge::Differ;
 use super::place::Place;
 use super::rules::{Flags, Rules};
 use crate::codec::{json, wire};
-use crate::copies::Copies;
+use crate::secrets::Copies;
+use crate::secrets::input;
 use crate::value::{Arena, Data, Value};
 
 /// The strings that were read as JSON, by their address.
@@ -107,7 +108,7 @@ impl<'a> Differ<'a> {
     }
 
     fn parse(&self, text: &'a str, depth: usize) -> Option<Value<'a>> {
-        wire::lift(self.arena, json::read_nested(self.arena, text, depth).ok()?).ok()
+        input::from_wire(self.arena, json::read_nested(self.arena, text, depth).ok()?).ok()
     }
 
     /// The data in JSON text, where a rule says that there is some. Anything else stays as it is.
@@ -119,11 +120,14 @@ impl<'a> Differ<'a> {
     #[inline]
     pub fn opened(&self, value: Value<'a>, at: &Place) -> Option<Value<'a>> {
         let text = value.as_str().filter(|_| at.has(Flags::JSON))?;
-        let data = self.texts.get(text).map(|read| read.data).unwrap_or_else(|| {
-            let data = self.parse(text, at.depth);
-            self.texts.insert(text, data, false);
-            data
-        });
+        let data = self.texts.get(text).map_or_else(
+            || {
+                let data = self.parse(text, at.depth);
+                self.texts.insert(text, data, false);
+                data
+            },
+            |read| read.data,
+        );
         Some(data?.marked_if(value.is_secret()))
     }
 

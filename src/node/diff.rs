@@ -4,8 +4,8 @@ use napi_derive::napi;
 
 use super::guard;
 use crate::codec::host;
-use crate::diff::{self, RenderOptions, Rules};
-use crate::print::Format;
+use crate::diff::{self, Rules};
+use crate::secrets::input;
 use crate::value::{Arena, arena_for};
 
 #[napi]
@@ -15,14 +15,19 @@ pub struct CompiledRules(pub(super) Rc<Rules>);
 impl CompiledRules {
     #[napi(constructor)]
     pub fn new(rules: String) -> napi::Result<Self> {
-        guard(|| Ok(Self(Rules::parse(host::read(&Arena::new(), &rules)?)?.into())))
+        guard(|| Ok(Self(Rules::parse(input::from_host(&Arena::new(), &rules)?)?.into())))
     }
 
     #[napi]
     pub fn diff(&self, olds: String, news: String) -> napi::Result<String> {
         let arena = arena_for(olds.len() + news.len());
         guard(|| {
-            let found = diff::diff(&arena, &self.0, host::read(&arena, &olds)?, host::read(&arena, &news)?)?;
+            let found = diff::diff(
+                &arena,
+                &self.0,
+                input::from_host(&arena, &olds)?,
+                input::from_host(&arena, &news)?,
+            )?;
             Ok(host::write(&arena, found.to_value(&arena)))
         })
     }
@@ -31,14 +36,8 @@ impl CompiledRules {
     pub fn align(&self, actual: String, desired: String) -> napi::Result<String> {
         let arena = Arena::new();
         guard(|| {
-            let (actual, desired) = (host::read(&arena, &actual)?, host::read(&arena, &desired)?);
+            let (actual, desired) = (input::from_host(&arena, &actual)?, input::from_host(&arena, &desired)?);
             Ok(host::write(&arena, diff::align(&arena, &self.0, actual, desired)?))
         })
     }
-}
-
-#[napi]
-pub fn render_diff(result: String, markdown: bool, color: bool, suppressed: bool) -> napi::Result<String> {
-    let (arena, format) = (Arena::new(), if markdown { Format::Markdown } else { Format::Text });
-    guard(|| diff::render(&arena, host::read(&arena, &result)?, RenderOptions { format, color, suppressed }))
 }

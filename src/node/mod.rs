@@ -2,11 +2,17 @@
 //!
 //! The TypeScript layer checks each argument's type first, because N-API's own errors print the argument.
 
+#![expect(clippy::needless_pass_by_value, reason = "N-API hands over owned arguments")]
+
+mod check;
 mod diff;
 mod plan;
 mod policy;
 mod provider;
+mod review;
 mod schema;
+mod scrub;
+mod suggest;
 mod value;
 
 use std::panic::{self, AssertUnwindSafe};

@@ -6,8 +6,9 @@ use self_cell::self_cell;
 use super::guard;
 use crate::codec::host;
 use crate::error::{Code, Error, Result};
+use crate::remediate::analyzer;
 use crate::remediate::{Mode, Session as Core};
-use crate::rpc::analyzer;
+use crate::secrets::input;
 use crate::value::{Arena, arena_for};
 
 self_cell!(
@@ -45,7 +46,7 @@ impl Session {
         let held = guard(|| {
             Held::try_new(Arena::new(), |arena| {
                 let roots = values.iter().map(|text| {
-                    let value = host::read(arena, arena.alloc_str(text))?;
+                    let value = input::from_host(arena, arena.alloc_str(text))?;
                     if properties { analyzer::as_properties(value) } else { Ok(value) }
                 });
                 Ok(Core::new(arena, roots.collect::<Result<_>>()?))
@@ -91,7 +92,7 @@ impl Session {
     #[napi]
     pub fn learn(&mut self, value: String) -> napi::Result<()> {
         self.with(|session| {
-            let value = host::read(session.arena(), session.arena().alloc_str(&value))?;
+            let value = input::from_host(session.arena(), session.arena().alloc_str(&value))?;
             session.copies().learn(value);
             Ok(())
         })

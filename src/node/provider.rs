@@ -6,8 +6,9 @@ use super::diff::CompiledRules;
 use super::guard;
 use super::schema::NativeSchema;
 use crate::codec::host;
+use crate::provider::messages::DiffResponse;
 use crate::provider::{self, Advice, Provider, Returned};
-use crate::rpc::provider::DiffResponse;
+use crate::secrets::input;
 use crate::value::Arena;
 
 #[napi]
@@ -19,7 +20,7 @@ pub fn provider_diff(
 ) -> napi::Result<String> {
     let arena = Arena::new();
     guard(|| {
-        let sides = [host::read(&arena, &olds)?, host::read(&arena, &news)?];
+        let sides = [input::from_host(&arena, &olds)?, input::from_host(&arena, &news)?];
         Ok(host::write(&arena, provider::stock_diff(&arena, &rules.0, sides, &outputs)?))
     })
 }
@@ -39,8 +40,12 @@ impl NativeProvider {
     pub fn new(config: String, resources: String, update_on_ignored: bool) -> napi::Result<Self> {
         let arena = Arena::new();
         guard(|| {
-            Provider::new(host::read(&arena, &config)?, host::read(&arena, &resources)?, update_on_ignored)
-                .map(Self)
+            Provider::new(
+                input::from_host(&arena, &config)?,
+                input::from_host(&arena, &resources)?,
+                update_on_ignored,
+            )
+            .map(Self)
         })
     }
 
@@ -89,8 +94,8 @@ impl NativeProvider {
     pub fn mark(&self, subject: String, given: String, value: String) -> napi::Result<String> {
         let arena = Arena::new();
         guard(|| {
-            let call = Returned { subject: &subject, given: host::read(&arena, &given)?.items() };
-            Ok(host::write(&arena, self.0.mark(&arena, &call, host::read(&arena, &value)?)?))
+            let call = Returned { subject: &subject, given: input::from_host(&arena, &given)?.items() };
+            Ok(host::write(&arena, self.0.mark(&arena, &call, input::from_host(&arena, &value)?)?))
         })
     }
 
@@ -104,9 +109,9 @@ impl NativeProvider {
     ) -> napi::Result<Vec<String>> {
         let arena = Arena::new();
         guard(|| {
-            let call = Returned { subject: &subject, given: host::read(&arena, &given)?.items() };
+            let call = Returned { subject: &subject, given: input::from_host(&arena, &given)?.items() };
             let mut copies = self.0.secrets(&arena, &call, true)?;
-            copies.learn(host::read(&arena, &made)?);
+            copies.learn(input::from_host(&arena, &made)?);
             Ok(texts.iter().map(|text| copies.scrub_pieces(text)).collect())
         })
     }

@@ -7,6 +7,7 @@ use super::guard;
 use crate::codec::{host, json};
 use crate::error::{Code, Error, Result};
 use crate::schema::{Kind, Schema, Shape};
+use crate::secrets::input;
 use crate::value::Arena;
 
 #[napi]
@@ -39,7 +40,9 @@ impl NativeSchema {
     #[napi]
     pub fn mark(&self, name: String, kind: Option<String>, value: String) -> napi::Result<String> {
         let arena = Arena::new();
-        guard(|| Ok(host::write(&arena, self.shape(&name, kind)?.mark(&arena, host::read(&arena, &value)?))))
+        guard(|| {
+            Ok(host::write(&arena, self.shape(&name, kind)?.mark(&arena, input::from_host(&arena, &value)?)))
+        })
     }
 
     #[napi]

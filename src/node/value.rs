@@ -3,11 +3,13 @@ use napi_derive::napi;
 
 use super::guard;
 use crate::codec::host;
-use crate::copies::Copies;
 use crate::error::Result;
+use crate::limits;
 use crate::path::{Pattern, Segment, Step};
+use crate::secrets::Copies;
+use crate::secrets::input;
+use crate::value::marks;
 use crate::value::{Arena, Value};
-use crate::{limits, marks};
 
 #[napi]
 pub const MAX_DEPTH: u32 = limits::DEPTH as u32;
@@ -19,7 +21,7 @@ fn transform(
     change: impl for<'a> FnOnce(&'a Arena, Value<'a>) -> Result<Value<'a>>,
 ) -> napi::Result<String> {
     let arena = Arena::new();
-    guard(|| Ok(host::write(&arena, change(&arena, host::read(&arena, text)?)?)))
+    guard(|| Ok(host::write(&arena, change(&arena, input::from_host(&arena, text)?)?)))
 }
 
 #[napi]
@@ -39,12 +41,12 @@ pub fn unmark(value: String) -> napi::Result<String> {
 
 #[napi]
 pub fn redact(value: String) -> napi::Result<String> {
-    transform(&value, |arena, value| Ok(marks::redact(arena, &Copies::of(arena, [value]), value)))
+    transform(&value, |arena, value| Ok(crate::secrets::redact(arena, &Copies::of(arena, [value]), value)))
 }
 
 #[napi]
 pub fn contains_secret(value: String) -> napi::Result<bool> {
-    guard(|| Ok(host::read(&Arena::new(), &value)?.contains_secret()))
+    guard(|| Ok(input::from_host(&Arena::new(), &value)?.contains_secret()))
 }
 
 #[napi]

@@ -6,7 +6,7 @@ mod parse;
 pub use matcher::{Cursor, Matcher};
 pub use parse::{Pattern, Segment};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step<'a> {
     Key(&'a str),
     Index(usize),

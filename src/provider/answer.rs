@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::diff::{Change, Kind, Location};
 use crate::path::{self, Step};
-use crate::rpc::provider::{DiffResponse, PropertyDiff};
+use crate::provider::messages::{DiffResponse, PropertyDiff};
 use crate::value::{Lookup, Value};
 
 /// What the provider's own `diff` said.

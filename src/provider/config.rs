@@ -3,20 +3,22 @@
 use super::answer::{Advice, Answer, top_key};
 use super::resource::ignored;
 use super::{Provider, implied, properties, struct_at, users};
+use crate::codec::rpc;
 use crate::codec::{json, wire};
-use crate::copies::Copies;
 use crate::diff::{self, Rules};
 use crate::error::Result;
-use crate::rpc::provider::{CheckRequest, CheckResponse, ConfigureRequest, DiffRequest, DiffResponse};
+use crate::provider::messages::{CheckRequest, CheckResponse, ConfigureRequest, DiffRequest, DiffResponse};
 use crate::schema::Shape;
+use crate::secrets::Copies;
+use crate::secrets::input;
+use crate::value::marks;
 use crate::value::{Arena, Data, Lookup, Number, Value};
-use crate::{marks, rpc};
 
 impl Provider {
     /// Adds the marks that the engine does not send, and remembers the configuration for [`Self::configure`].
     pub fn check_config(&mut self, request: &[u8]) -> Result<CheckResponse> {
         let (arena, news) = (&Arena::new(), rpc::decode::<CheckRequest>(request)?.news);
-        let given = properties(arena, wire::from_struct(arena, &news)?)?;
+        let given = properties(arena, input::from_struct(arena, &news)?)?;
         let mut copies = Copies::new(arena);
         let declared = self.declared_config(arena, self.unfold(arena, given)?, &mut copies)?;
         let mut declared = Lookup::new(declared.members());
@@ -58,7 +60,7 @@ impl Provider {
             wire::to_struct(arena, Value::object(arena, members))
         });
         let read = |bytes: &[u8]| {
-            let given = properties(arena, wire::from_struct(arena, arena.alloc_slice_copy(bytes))?)?;
+            let given = properties(arena, input::from_struct(arena, arena.alloc_slice_copy(bytes))?)?;
             self.unfold(arena, users(arena, given))
         };
         let mut config = read(&args)?;
@@ -80,7 +82,7 @@ impl Provider {
         wary: bool,
     ) -> Result<()> {
         for bytes in self.checked.iter().chain(&self.configured) {
-            let given = wire::from_struct(arena, bytes)?;
+            let given = input::from_struct(arena, bytes)?;
             copies.learn(given);
             // One nested secret makes the engine mark a whole text. Where the schema or a rule says which
             // part that is, the rest is public: else each mention of a registry's address would be secret.
@@ -119,7 +121,7 @@ impl Provider {
     fn unfold<'a>(&self, arena: &'a Arena, config: Value<'a>) -> Result<Value<'a>> {
         let shape = self.config_shape()?;
         let unfolded = |key: &str, text: &'a str| {
-            let data = wire::lift(arena, json::read_nested(arena, text, 1).ok()?).ok()?;
+            let data = input::from_wire(arena, json::read_nested(arena, text, 1).ok()?).ok()?;
             let described = || shape.is_some_and(|shape| shape.names().any(|name| name == key));
             let keep = match data.data {
                 _ if shape.is_some_and(|shape| shape.is_string(key)) => false,

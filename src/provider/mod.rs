@@ -2,6 +2,7 @@
 
 mod answer;
 mod config;
+pub mod messages;
 mod resource;
 
 pub use answer::Advice;
@@ -12,11 +13,12 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::codec::{protobuf, wire};
+use crate::codec::protobuf;
 use crate::diff::Rules;
 use crate::error::{Code, Error, Result};
-use crate::marks;
 use crate::schema::{Kind, Schema, Shape};
+use crate::secrets::input;
+use crate::value::marks;
 use crate::value::{Arena, Value};
 
 pub struct Provider {
@@ -117,7 +119,7 @@ fn implied(shape: Option<Shape>) -> Result<Rules> {
 /// The Struct with this field number in a request.
 fn struct_at<'a>(arena: &'a Arena, request: &'a [u8], number: u64) -> Result<Option<Value<'a>>> {
     let bytes = protobuf::payloads(request, number).last().transpose()?;
-    bytes.map(|bytes| properties(arena, wire::from_struct(arena, bytes)?)).transpose()
+    bytes.map(|bytes| properties(arena, input::from_struct(arena, bytes)?)).transpose()
 }
 
 /// A value as a resource's properties. Null is none.

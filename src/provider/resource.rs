@@ -6,15 +6,17 @@ use foldhash::HashSet;
 
 use super::answer::{Advice, Answer, top_key};
 use super::{Provider, TypeRules, properties, struct_at, users};
-use crate::codec::{protobuf, wire};
-use crate::copies::Copies;
+use crate::codec::protobuf;
+use crate::codec::rpc;
 use crate::diff::{self, Change, Rules};
 use crate::error::Result;
+use crate::limits;
 use crate::path::{Pattern, Segment};
-use crate::rpc::provider::{DiffRequest, DiffResponse, type_of};
+use crate::provider::messages::{DiffRequest, DiffResponse, type_of};
 use crate::schema::Kind;
+use crate::secrets::Copies;
+use crate::secrets::input;
 use crate::value::{Arena, Lookup, Value, arena_for};
-use crate::{limits, rpc};
 
 /// A call to the provider, whose secrets may turn up in what it returns or throws.
 pub struct Returned<'a> {
@@ -169,7 +171,7 @@ fn spare_pinned<'a>(
 fn outputs_like<'a>(arena: &'a Arena, request: &'a [u8], inputs: Value<'a>) -> Result<Value<'a>> {
     let bytes = protobuf::payloads(request, DiffRequest::OLD_OUTPUTS).last().transpose()?.unwrap_or_default();
     let mut names: HashSet<_> = inputs.members().iter().map(|member| member.0).collect();
-    wire::lift(arena, protobuf::read_some(arena, bytes, |key| names.remove(key))?)
+    input::from_wire(arena, protobuf::read_some(arena, bytes, |key| names.remove(key))?)
 }
 
 /// The paths of `ignoreChanges` as the engine reads them. It skips those that it cannot parse.

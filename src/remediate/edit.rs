@@ -14,8 +14,8 @@ use foldhash::HashMap;
 use super::reads::{How, Read};
 use crate::codec::wire::{self, Lifter, SECRET, SIGNATURE};
 use crate::error::{Code, Error, Result};
-use crate::marks;
 use crate::path::Step;
+use crate::value::marks;
 use crate::value::{Arena, Data, Lookup, Value};
 
 pub struct Edit<'a> {
@@ -50,7 +50,7 @@ impl<'a> From<Value<'a>> for Node<'a> {
     }
 }
 
-impl<'a> Node<'a> {
+impl Node<'_> {
     pub fn children(self) -> impl Iterator<Item = Self> {
         let whole = self.value.children().skip(self.children.len()).map(|(_, child)| child.into());
         self.children.iter().copied().chain(whole)

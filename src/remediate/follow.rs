@@ -11,8 +11,8 @@ use foldhash::HashMap;
 use super::edit::Node;
 use super::reads::Reads;
 
-use crate::copies::Copies;
 use crate::path::Step;
+use crate::secrets::Copies;
 use crate::value::{Value, hash_of};
 
 /// A member that more elements than this have in common tells none of them apart.

@@ -3,14 +3,15 @@
 //! A policy works on plain values. [`edit`] reads its result, in which all that it left alone is a reference
 //! to the original, and [`settle`] decides each mark. A [`Session`] holds the originals meanwhile.
 
+pub mod analyzer;
 mod edit;
 mod follow;
 mod reads;
 mod settle;
 
 use crate::codec::{host, json};
-use crate::copies::Copies;
 use crate::error::{Code, Error, Result};
+use crate::secrets::Copies;
 use crate::value::{Arena, Value};
 
 /// The values of one request, decoded once for all of its policies.

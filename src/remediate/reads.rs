@@ -5,8 +5,8 @@
 
 use foldhash::HashSet;
 
-use crate::copies::Copies;
 use crate::path::is_identifier;
+use crate::secrets::Copies;
 use crate::value::{Data, Value, hash_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

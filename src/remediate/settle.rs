@@ -3,10 +3,10 @@
 use super::edit::{Edit, Node};
 use super::reads::{How, Reads};
 use super::{Mode, follow};
-use crate::copies::Copies;
 use crate::error::{Code, Error, Result};
-use crate::marks;
 use crate::path::Step;
+use crate::secrets::Copies;
+use crate::value::marks;
 use crate::value::{Arena, Data, Lookup, Value};
 
 pub fn settle<'a>(

@@ -10,7 +10,7 @@ use crate::value::{Arena, Value};
 /// All that one value may be. Following them side by side keeps nested unions from multiplying the work.
 type Shapes<'s> = SmallVec<[Shape<'s>; 2]>;
 
-impl<'s> Shape<'s> {
+impl Shape<'_> {
     /// The value with the shape's marks added to its own. A secret is marked even when null or unknown, and
     /// inside another secret. A write-only attribute is marked only when it holds something.
     pub fn mark<'a>(self, arena: &'a Arena, value: Value<'a>) -> Value<'a> {

@@ -3,8 +3,10 @@
 //! Values are immutable and `Copy`. They borrow their strings from the input and their containers from an
 //! [`Arena`], so a rebuilt tree shares all that did not change, and nothing is dropped node by node.
 
+mod debug;
 mod equal;
 mod lookup;
+pub mod marks;
 mod number;
 
 pub use equal::{combine, hash_of};
@@ -38,13 +40,13 @@ pub enum Data<'a> {
     List(&'a [Value<'a>]),
     /// Keys are distinct, and keep the order that they came in.
     Object(&'a [Member<'a>]),
-    /// Holds Pulumi's sentinel, which tells the type that the value will have.
+    /// Holds the word by which its format tells the type that the value will have; empty if there is none.
     Unknown(&'a str),
     /// A leaf that Pulumi spells as an envelope, with all of the envelope's fields.
     Opaque(Opaque, &'a [Member<'a>]),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opaque {
     Asset,
     Archive,
@@ -91,7 +93,7 @@ impl From<usize> for Value<'_> {
 
 impl<'a> Value<'a> {
     pub const NULL: Self = Self { data: Data::Null, marks: &PLAIN };
-    pub const UNKNOWN: Self = Self { data: Data::Unknown(crate::codec::wire::UNKNOWN), marks: &PLAIN };
+    pub const UNKNOWN: Self = Self { data: Data::Unknown(""), marks: &PLAIN };
 
     pub fn list(arena: &'a Arena, items: impl IntoIterator<Item = Self>) -> Self {
         let items: Vec<_> = items.into_iter().collect();

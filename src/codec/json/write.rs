@@ -32,7 +32,7 @@ impl Writer {
             Data::Number(number) => self.number(number),
             Data::String(text) | Data::Unknown(text) => self.string(text),
             Data::List(items) => {
-                self.container(['[', ']'], items, depth, |w, item| w.value(*item, depth + 1))
+                self.container(['[', ']'], items, depth, |w, item| w.value(*item, depth + 1));
             }
             Data::Object(members) | Data::Opaque(_, members) => {
                 self.container(['{', '}'], members, depth, |w, (key, value)| {
@@ -78,7 +78,7 @@ impl Writer {
             Number::Text(text) => self.out.push_str(text),
             Number::Float(float) if float == 0.0 && float.is_sign_negative() => self.out.push_str("-0"),
             Number::Float(float) if float.is_finite() => {
-                self.out.push_str(ryu_js::Buffer::new().format(float))
+                self.out.push_str(ryu_js::Buffer::new().format(float));
             }
             Number::Float(_) if self.host => {
                 let _ = write!(self.out, r#"{{"{SIGNATURE}":"number","value":"{}"}}"#, number.text());
@@ -90,7 +90,7 @@ impl Writer {
     fn string(&mut self, text: &str) {
         let go = self.go_escapes;
         let special =
-            |b: u8| (b < 0x20) | (b == b'"') | (b == b'\\') | (go & matches!(b, b'<' | b'>' | b'&' | 0xE2));
+            |b: u8| (b < 0x20) || (b == b'"') || (b == b'\\') | (go & matches!(b, b'<' | b'>' | b'&' | 0xE2));
         self.out.push('"');
         // Without an early exit, this test compiles to vector instructions.
         if text.bytes().fold(false, |found, b| found | special(b)) {

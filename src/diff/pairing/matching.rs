@@ -82,7 +82,7 @@ impl<'a, 'r, P: Fn(usize) -> Place<'r>> Elements<'_, 'a, P> {
         let mut candidates = Candidates::new(self.olds.len(), self.news.len());
         for (old, &item) in self.olds.iter().enumerate() {
             clues(item, old, Side::Old, &mut |clues| {
-                clues.iter().for_each(|&clue| candidates.file(old, clue))
+                clues.iter().for_each(|&clue| candidates.file(old, clue));
             });
         }
         for (new, &item) in self.news.iter().enumerate() {

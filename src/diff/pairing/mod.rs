@@ -2,6 +2,7 @@
 
 mod candidates;
 mod matching;
+pub mod sequence;
 
 use super::judge::Differ;
 use super::place::Place;

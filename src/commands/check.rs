@@ -1,0 +1,1 @@
+//! `check`: the resources of a document, for a policy pack.

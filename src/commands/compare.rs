@@ -1,0 +1,1 @@
+//! `diff`: two files under rules.

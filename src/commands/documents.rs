@@ -1,0 +1,1 @@
+//! `redact`, `mark` and `leaks`.

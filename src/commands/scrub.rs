@@ -1,0 +1,1 @@
+//! `scrub`: a stream without the secrets of some documents.

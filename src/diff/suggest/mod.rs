@@ -1,0 +1,1 @@
+//! Proposes the rules that explain what a service made of a value.

@@ -1,0 +1,1 @@
+//! What plans, states, previews and exports have in common.

@@ -1,0 +1,81 @@
+use napi::bindgen_prelude::Uint8Array;
+use napi_derive::napi;
+
+use super::guard;
+use super::plan::{Written, written};
+use super::schema::NativeSchema;
+use crate::codec::{json, text};
+use crate::diff::{self, Rules};
+use crate::error::Result;
+use crate::report::print::Format;
+use crate::report::{
+    self,
+    plan::{self, RenderOptions},
+};
+use crate::secrets::input;
+use crate::value::{Arena, Value};
+
+#[napi(object)]
+pub struct Compared {
+    pub changed: bool,
+    pub text: String,
+}
+
+fn format(markdown: bool) -> Format {
+    if markdown { Format::Markdown } else { Format::Text }
+}
+
+#[napi]
+pub fn render_plan(
+    bytes: Uint8Array,
+    schema: Option<&NativeSchema>,
+    markdown: bool,
+    color: bool,
+    max_length: Option<f64>,
+) -> napi::Result<Written> {
+    let options =
+        RenderOptions { format: format(markdown), color, max_length: max_length.map(|max| max as usize) };
+    written(|| plan::render(&bytes, schema.map(|it| &*it.schema), options))
+}
+
+#[napi]
+pub fn render_diff(result: String, markdown: bool, color: bool, suppressed: bool) -> napi::Result<String> {
+    let (arena, format) = (Arena::new(), if markdown { Format::Markdown } else { Format::Text });
+    guard(|| {
+        report::diff::render(
+            &arena,
+            input::from_host(&arena, &result)?,
+            report::diff::RenderOptions { format, color, suppressed },
+        )
+    })
+}
+
+/// `propmark diff`, which reads its files here so that numbers keep their text.
+#[napi]
+pub fn diff_files(
+    olds: Uint8Array,
+    news: Uint8Array,
+    rules: Option<Uint8Array>,
+    markdown: bool,
+    color: bool,
+) -> napi::Result<Compared> {
+    fn read<'a>(arena: &'a Arena, bytes: &[u8], what: &str) -> Result<Value<'a>> {
+        let value = || input::from_wire(arena, json::read(arena, arena.alloc_str(&text::decode(bytes)?))?);
+        value().map_err(|error| error.context(what))
+    }
+    let arena = &Arena::new();
+    guard(|| {
+        let rules = Rules::parse(rules.map_or(Ok(Value::NULL), |bytes| read(arena, &bytes, "the rules"))?)?;
+        let found = diff::diff(
+            arena,
+            &rules,
+            read(arena, &olds, "the old file")?,
+            read(arena, &news, "the new file")?,
+        )?;
+        let options = report::diff::RenderOptions { format: format(markdown), color, suppressed: false };
+        Ok(Compared {
+            changed: found.changed(),
+            text: report::diff::render(arena, found.to_value(arena), options)?,
+        })
+    })
+}

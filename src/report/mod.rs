@@ -1,0 +1,5 @@
+//! Typed data to print, and a printer for each format. Printers decide nothing.
+
+pub mod diff;
+pub mod plan;
+pub mod print;

@@ -1,0 +1,294 @@
+//! Builds the tree of a change from its two values.
+//!
+//! Terraform has already decided what changes, so there are no rules here, and every unchanged part stays
+//! in the tree: this lays two values side by side, where [`crate::diff`] asks whether they differ.
+
+use super::Tool;
+use super::pairing::{self, Pair};
+use super::tree::{Action, Body, Entry, Node, Remarked, Style, overall};
+use crate::formats::mask;
+use crate::path::{Cursor, Matcher, Step};
+use crate::schema::{Form, Role, Shape};
+use crate::value::{Arena, Data, Value, pair_members};
+
+/// One side of a change. An absent value is null too, but an explicit null is shown.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub value: Value<'a>,
+    pub present: bool,
+    /// It would be present even if it were null.
+    explicit: bool,
+}
+
+impl<'a> Side<'a> {
+    pub const ABSENT: Self = Self { value: Value::NULL, present: false, explicit: false };
+
+    /// Where null means absent, as in an attribute.
+    pub fn implicit(value: Value<'a>) -> Self {
+        Self { value, present: !value.is_null(), explicit: false }
+    }
+
+    /// With null for an empty string.
+    pub fn blanked(self) -> Self {
+        if self.value.as_str() != Some("") {
+            return self;
+        }
+        Self { value: self.value.with_data(Data::Null), present: self.explicit, ..self }
+    }
+
+    pub fn explicit(value: Option<Value<'a>>) -> Self {
+        value.map_or(Self::ABSENT, |value| Self { value, present: true, explicit: true })
+    }
+}
+
+/// What says how a value is laid out.
+#[derive(Clone, Copy)]
+pub enum Guide<'a> {
+    Schema(Shape<'a>),
+    /// The value itself: objects and lists.
+    Dynamic,
+    /// A provider's value whose schema we lack: most objects are maps, and most lists of objects are blocks.
+    Guess,
+}
+
+#[derive(Clone)]
+pub struct Site<'a> {
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+    pub guide: Guide<'a>,
+    /// Among the paths that force replacement.
+    pub at: Cursor,
+    /// Among the attributes whose drift matters. None where all of it does.
+    pub relevant: Option<Cursor>,
+    /// The provider may be one that cannot tell an empty string from null.
+    pub legacy: bool,
+    pub depth: usize,
+}
+
+impl<'a> Site<'a> {
+    /// A whole value, in which nothing forces replacement and everything matters.
+    pub fn new(old: Side<'a>, new: Side<'a>, guide: Guide<'a>) -> Self {
+        Self { old, new, guide, at: Cursor::default(), relevant: None, legacy: false, depth: 0 }
+    }
+
+    /// What happens to a container before anything in it is counted.
+    pub fn outer_action(&self) -> Action {
+        match (self.old.value.is_null(), self.new.value.is_null()) {
+            (true, false) => Action::Create,
+            (false, true) => Action::Delete,
+            _ => Action::Keep,
+        }
+    }
+
+    pub fn with(&self, old: Side<'a>, new: Side<'a>) -> Self {
+        Self { old, new, ..self.clone() }
+    }
+}
+
+pub struct Comparer<'m, 'a> {
+    pub arena: &'a Arena,
+    pub tool: Tool,
+    pub replace_paths: &'m Matcher,
+    pub relevant: &'m Matcher,
+}
+
+impl<'a> Comparer<'_, 'a> {
+    pub fn node(&self, site: &Site<'a>, action: Action, body: Body<'a>) -> Node<'a> {
+        Node { action, forces: self.replace_paths.matches(&site.at).next().is_some(), body }
+    }
+
+    pub fn child(&self, site: &Site<'a>, step: Step, old: Side<'a>, new: Side<'a>) -> Site<'a> {
+        let guide = match site.guide {
+            Guide::Schema(shape) => shape.child(step).map_or(Guide::Dynamic, Guide::Schema),
+            guide => guide,
+        };
+        let relevant = site.relevant.as_ref().map(|at| self.relevant.step(at, step));
+        let new = if relevant.as_ref().is_some_and(Cursor::is_dead) { old } else { new };
+        let relevant = relevant.filter(|at| self.relevant.matches(at).next().is_none());
+        Site {
+            old,
+            new,
+            guide,
+            at: self.replace_paths.step(&site.at, step),
+            relevant,
+            depth: site.depth + 1,
+            ..*site
+        }
+    }
+
+    pub fn value(&self, site: &Site<'a>) -> Node<'a> {
+        let blanks = site.legacy && self.tool == Tool::Terraform;
+        let site = if blanks { &site.with(site.old.blanked(), site.new.blanked()) } else { site };
+        self.veiled(site, false, &|site| self.plain(site))
+    }
+
+    /// Deals with a secret or an unknown, and leaves all else to `open`.
+    pub fn veiled(&self, site: &Site<'a>, block: bool, open: &dyn Fn(&Site<'a>) -> Node<'a>) -> Node<'a> {
+        let (old, new) = (site.old, site.new);
+        if old.value.is_secret() || new.value.is_secret() {
+            let bare = |side: Side<'a>| Side { value: side.value.data.into(), ..side };
+            let inner = self.veiled(&site.with(bare(old), bare(new)), block, open).action;
+            return self.secret(site, block, inner, [old.value.is_secret(), new.value.is_secret()]);
+        }
+        if !new.value.is_unknown() {
+            return open(site);
+        }
+        if old.value.is_null() {
+            // Both tools take an explicit null that becomes unknown for unchanged.
+            let action = if old.present { Action::Keep } else { Action::Create };
+            return self.node(site, action, Body::Unknown(None));
+        }
+        // Attributes that a schema declares become unknown one by one. All else goes away.
+        let new = match site.guide {
+            Guide::Schema(shape) if shape.role != Role::Plain && matches!(shape.form, Form::Object(_)) => {
+                Side::implicit(Value::object(
+                    self.arena,
+                    shape.members().map(|(name, _)| (name, Value::UNKNOWN)),
+                ))
+            }
+            _ => Side::ABSENT,
+        };
+        let mut gone = open(&site.with(old, new));
+        // Terraform says once that it forces replacement, unless the elements say so. OpenTofu says it twice.
+        gone.forces &= self.tool == Tool::OpenTofu
+            || matches!(gone.body, Body::Collection(Style::NestedSet | Style::NestedMap, _));
+        self.node(site, Action::Update, Body::Unknown(Some(Box::new(gone))))
+    }
+
+    pub fn secret(&self, site: &Site<'a>, block: bool, inner: Action, [was, is]: [bool; 2]) -> Node<'a> {
+        let stays = matches!(inner, Action::Keep | Action::Update) && (site.old.present || site.new.present);
+        let remarked =
+            (stays && was != is).then_some(Remarked { gains: is, same_value: inner == Action::Keep });
+        self.node(
+            site,
+            if remarked.is_some() { Action::Update } else { inner },
+            Body::Secret { block, remarked },
+        )
+    }
+
+    fn plain(&self, site: &Site<'a>) -> Node<'a> {
+        let (old, new) = (site.old.value, site.new.value);
+        let both = |test: fn(Value<'a>) -> bool| [old, new].into_iter().all(|v| v.is_null() || test(v));
+        if let Guide::Schema(shape) = site.guide {
+            let nested = |plain, nested| if shape.role == Role::Plain { plain } else { nested };
+            match shape.form {
+                Form::Object(_) if both(Value::is_object) => {
+                    return self.members(site, nested(Style::Object, Style::NestedObject));
+                }
+                Form::Map(_) if both(Value::is_object) => {
+                    return self.members(site, nested(Style::Map, Style::NestedMap));
+                }
+                Form::Set(_) if both(Value::is_list) => {
+                    return self.elements(site, nested(Style::Set, Style::NestedSet));
+                }
+                Form::List(_) | Form::Tuple(_) if both(Value::is_list) => {
+                    return self.elements(site, nested(Style::List, Style::NestedList));
+                }
+                Form::String | Form::Scalar if both(|v| !v.is_list() && !v.is_object()) => {
+                    return self.leaf(site);
+                }
+                // Neither tool says where in a dynamic value replacement is forced.
+                _ => {
+                    return self.plain(&Site {
+                        guide: Guide::Dynamic,
+                        legacy: false,
+                        at: Cursor::default(),
+                        ..site.clone()
+                    });
+                }
+            }
+        }
+        if site.old.present && site.new.present && old.kind() != new.kind() {
+            return self.retyped(site);
+        }
+        match if old.is_null() { new.data } else { old.data } {
+            Data::Object(_) if matches!(site.guide, Guide::Guess) => self.members(site, Style::Map),
+            Data::Object(_) => self.members(site, Style::Object),
+            Data::List(_) => self.elements(site, Style::List),
+            _ => self.leaf(site),
+        }
+    }
+
+    pub fn retyped(&self, site: &Site<'a>) -> Node<'a> {
+        let sides = [site.with(site.old, Side::ABSENT), site.with(Side::ABSENT, site.new)];
+        self.node(site, Action::Update, Body::Retyped(Box::new(sides.map(|side| self.plain(&side)))))
+    }
+
+    fn members(&self, site: &Site<'a>, style: Style) -> Node<'a> {
+        let declared =
+            matches!(site.guide, Guide::Schema(_)) && matches!(style, Style::Object | Style::NestedObject);
+        let side = |value: Option<Value<'a>>| {
+            if declared { Side::implicit(value.unwrap_or(Value::NULL)) } else { Side::explicit(value) }
+        };
+        let pairs = pair_members(site.old.value.members(), site.new.value.members()).into_iter();
+        let sites =
+            pairs.map(|(key, old, new)| (key, self.child(site, Step::Key(key), side(old), side(new))));
+        let node =
+            |inner: &Site<'a>| if declared { self.attribute(site, inner) } else { Some(self.value(inner)) };
+        let entries = sites.filter_map(|(key, inner)| Some(Entry::new(key, node(&inner)?)));
+        self.collection(site, style, entries.collect())
+    }
+
+    /// None for what neither side has.
+    pub fn attribute(&self, owner: &Site<'a>, site: &Site<'a>) -> Option<Node<'a>> {
+        if matches!(site.guide, Guide::Schema(shape) if shape.write_only) {
+            return Some(self.node(site, owner.outer_action(), Body::WriteOnly));
+        }
+        (site.old.present || site.new.present).then(|| self.value(site))
+    }
+
+    fn elements(&self, site: &Site<'a>, style: Style) -> Node<'a> {
+        // Where elements can move, an index does not say which of them matters.
+        let site =
+            &Site { relevant: site.relevant.clone().filter(|_| style == Style::NestedList), ..site.clone() };
+        let entries = self
+            .pairs(site, style)
+            .into_iter()
+            .map(|pair| Entry::new("", self.value(&self.element(site, pair))));
+        self.collection(site, style, entries.collect())
+    }
+
+    pub fn pairs(&self, site: &Site<'a>, style: Style) -> Vec<Pair> {
+        let (old, new) = (site.old.value.items(), site.new.value.items());
+        let is_tuple = matches!(site.guide, Guide::Schema(shape) if matches!(shape.form, Form::Tuple(_)));
+        if old.is_empty() || new.is_empty() || style == Style::NestedList || is_tuple {
+            return pairing::by_position(old.len(), new.len());
+        }
+        if style != Style::List {
+            return pairing::by_equality(old, new);
+        }
+        let known =
+            |item: Value<'a>| if item.any(&Value::is_unknown) { mask::known(self.arena, item) } else { item };
+        let [olds, news] =
+            [old, new].map(|side| side.iter().map(|item| known(*item).data_hash()).collect::<Vec<_>>());
+        if self.tool == Tool::Terraform && old.len() == new.len() && !pairing::all_remain(&olds, &news) {
+            return pairing::by_position(old.len(), new.len());
+        }
+        let objects = match site.guide {
+            Guide::Schema(shape) => {
+                shape.child(Step::Index(0)).map(|inner| matches!(inner.form, Form::Object(_)))
+            }
+            _ => None,
+        };
+        let has_lines = |item: Value| item.as_str().is_some_and(|text| text.contains('\n'));
+        pairing::by_sequence(&olds, &news, self.tool == Tool::OpenTofu, |a, b| {
+            objects.unwrap_or(old[a].is_object() && new[b].is_object())
+                || (self.tool == Tool::OpenTofu && has_lines(old[a]) && has_lines(new[b]))
+        })
+    }
+
+    pub fn element(&self, site: &Site<'a>, (old, new): Pair) -> Site<'a> {
+        let side = |side: Side<'a>, index: Option<usize>| {
+            Side::explicit(index.map(|index| side.value.items()[index]))
+        };
+        let step = |index: Option<usize>| Step::Index(index.unwrap_or(0));
+        let inner = self.child(site, step(old.or(new)), side(site.old, old), side(site.new, new));
+        let at = inner.at.clone().union(&self.replace_paths.step(&site.at, step(new.or(old))));
+        // Terraform forgets, in a list or a set, that the provider is a modern one.
+        Site { at, legacy: matches!(site.guide, Guide::Schema(_)), ..inner }
+    }
+
+    fn collection(&self, site: &Site<'a>, style: Style, entries: Vec<Entry<'a>>) -> Node<'a> {
+        self.node(site, overall(site.outer_action(), &entries), Body::Collection(style, entries))
+    }
+}

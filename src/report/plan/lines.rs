@@ -1,0 +1,263 @@
+//! Lays out a tree of changes as lines, in Terraform's notation. Text and Markdown both print these.
+
+use std::borrow::Cow;
+
+use super::quote;
+use super::tree::{Action, Body, Entry, Node, Style};
+use crate::limits;
+
+pub struct Line {
+    /// The column at which the text starts. The sign stands before it.
+    pub column: usize,
+    pub sign: &'static str,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub struct Lines {
+    pub all: Vec<Line>,
+    /// Indentation and alignment multiply a small input, so past the limit nothing more is laid out.
+    pub bytes: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    /// Of the line on which the value starts.
+    pub column: usize,
+    /// Shows unchanged parts, at any depth.
+    pub in_full: bool,
+    /// Leaves out `-> null`, which an outer value already says.
+    pub quiet: bool,
+    /// Says that it forces replacement, for an outer value that cannot.
+    pub forces: bool,
+}
+
+impl Manner {
+    fn inner(self) -> Self {
+        Self { column: self.column + 4, quiet: false, forces: false, ..self }
+    }
+}
+
+pub fn sign(action: Action) -> &'static str {
+    match action {
+        Action::Keep => "",
+        Action::Create => "+",
+        Action::Delete => "-",
+        Action::Update => "~",
+    }
+}
+
+impl Lines {
+    pub fn start(&mut self, column: usize, sign: &'static str, text: impl Into<String>) {
+        let text = text.into();
+        self.bytes += column + text.len() + size_of::<Line>();
+        self.all.push(Line { column, sign, text });
+    }
+
+    fn add(&mut self, texts: &[&str]) {
+        if let Some(line) = self.all.last_mut() {
+            self.bytes += texts.iter().map(|text| text.len()).sum::<usize>();
+            line.text.extend(texts.iter().copied());
+        }
+    }
+
+    /// Goes on with the last line.
+    pub fn node(&mut self, node: &Node, manner: Manner) {
+        let forces = if node.forces || manner.forces { " # forces replacement" } else { "" };
+        let null = if node.action == Action::Delete && !manner.quiet { " -> null" } else { "" };
+        let column = manner.column;
+        match &node.body {
+            Body::Scalar(old, new) => match node.action {
+                Action::Update => self.add(&[&quote::scalar(*old), " -> ", &quote::scalar(*new), forces]),
+                Action::Delete if old.is_null() => self.add(&["null", forces]),
+                Action::Delete => self.add(&[&quote::scalar(*old), null, forces]),
+                _ => self.add(&[&quote::scalar(*new), forces]),
+            },
+            Body::Lines(lines) => {
+                self.add(&["<<-EOT", forces]);
+                lines.iter().for_each(|&(action, line)| self.start(column + 4, sign(action), line));
+                self.start(column, "", ["EOT", null].concat());
+            }
+            Body::Json(inner) => self.json(node, inner, manner, forces, null),
+            Body::Retyped(sides) => {
+                self.node(&sides[0], Manner { quiet: true, ..manner });
+                self.add(&[" -> "]);
+                self.node(&sides[1], Manner { quiet: true, ..manner });
+            }
+            Body::Unknown(old) => {
+                if let Some(old) = old {
+                    self.node(old, Manner { quiet: true, forces: false, ..manner });
+                    self.add(&[" -> "]);
+                }
+                self.add(&["(known after apply)", forces]);
+            }
+            Body::Secret { block: false, .. } => self.add(&["(sensitive value)", null, forces]),
+            Body::Secret { block: true, .. } => {
+                self.add(&["{", forces]);
+                self.start(column + 2, "", "# At least one attribute in this block is (or was) sensitive,");
+                self.start(column + 2, "", "# so its contents will not be displayed.");
+                self.start(column, "", "}");
+            }
+            Body::WriteOnly => self.add(&["(write-only attribute)", null, forces]),
+            Body::Collection(style, entries) => self.collection(node, *style, entries, manner, forces, null),
+            Body::Block { attributes, blocks } if attributes.is_empty() && blocks.is_empty() => {
+                self.add(&["{}", forces]);
+            }
+            Body::Block { attributes, blocks } => {
+                self.add(&["{", forces]);
+                self.members(attributes, Style::NestedObject, manner.inner());
+                self.blocks(blocks, !attributes.is_empty(), manner.inner());
+                self.start(column, "", "}");
+            }
+        }
+    }
+
+    fn json(&mut self, node: &Node, inner: &Node, manner: Manner, forces: &str, null: &str) {
+        let (note, forces) = match (node.action, inner.action) {
+            (Action::Update, Action::Keep) if node.forces => (" # whitespace changes force replacement", ""),
+            (Action::Update, Action::Keep) => (" # whitespace changes", ""),
+            _ => ("", forces),
+        };
+        let in_full = manner.in_full || inner.action == Action::Keep;
+        let inside = Manner { quiet: true, in_full, ..manner.inner() };
+        let is_empty = |node: &Node| matches!(&node.body, Body::Collection(_, entries) if entries.is_empty());
+        if is_empty(inner) || matches!(&inner.body, Body::Retyped(sides) if sides.iter().all(is_empty)) {
+            self.add(&["jsonencode("]);
+            self.node(inner, inside);
+            return self.add(&[")", note, forces]);
+        }
+        self.add(&["jsonencode(", note]);
+        self.start(inside.column, if inner.action == Action::Update { "~" } else { "" }, "");
+        self.node(inner, inside);
+        self.add(&[forces]);
+        self.start(manner.column, "", [")", null].concat());
+    }
+
+    fn collection(
+        &mut self,
+        node: &Node,
+        style: Style,
+        entries: &[Entry],
+        manner: Manner,
+        forces: &str,
+        null: &str,
+    ) {
+        let keyed = matches!(style, Style::Object | Style::NestedObject | Style::Map | Style::NestedMap);
+        let (open, close) = if keyed { ("{", "}") } else { ("[", "]") };
+        // In these, it is the changed elements that are said to force replacement.
+        let delegates = matches!(style, Style::NestedMap | Style::NestedSet) && node.forces;
+        if entries.is_empty() {
+            return self.add(&[open, close, null, if style == Style::NestedSet { "" } else { forces }]);
+        }
+        self.add(&[open, if delegates { "" } else { forces }]);
+        let quiet = match style {
+            Style::NestedObject => false,
+            Style::Map => node.action == Action::Delete,
+            _ => true,
+        };
+        let inner = Manner { quiet, forces: delegates, ..manner.inner() };
+        if keyed {
+            self.members(entries, style, inner);
+        } else {
+            self.elements(entries, style == Style::List, inner);
+        }
+        self.start(manner.column, "", [close, null].concat());
+    }
+
+    fn members(&mut self, entries: &[Entry], style: Style, manner: Manner) {
+        let is_map = matches!(style, Style::Map | Style::NestedMap);
+        let spell = |name| if is_map { Cow::from(quote::string(name)) } else { quote::name(name) };
+        let names: Vec<_> = entries.iter().map(|entry| spell(entry.name)).collect();
+        let width =
+            names.iter().map(|name| name.len()).max().filter(|_| style != Style::NestedMap).unwrap_or(0);
+        let mut hidden = 0;
+        for (entry, name) in entries.iter().zip(&names) {
+            // These tell the reader which thing this is.
+            let in_full = manner.in_full || (!is_map && matches!(entry.name, "id" | "name" | "tags"));
+            if entry.node.action == Action::Keep && !in_full {
+                hidden += 1;
+            } else {
+                self.entry(&entry.node, Manner { in_full, ..manner }, || assignment(name, width));
+                if style == Style::NestedMap && !matches!(entry.node.body, Body::Secret { .. }) {
+                    self.add(&[","]);
+                }
+            }
+        }
+        self.hidden(hidden, if is_map { "element" } else { "attribute" }, manner);
+    }
+
+    /// With `context`, the neighbours of each change are shown.
+    fn elements(&mut self, entries: &[Entry], context: bool, manner: Manner) {
+        let changes =
+            |index: usize| entries.get(index).is_some_and(|entry| entry.node.action != Action::Keep);
+        let mut hidden = 0;
+        for (index, entry) in entries.iter().enumerate() {
+            let neighbour =
+                context && !changes(index) && (changes(index.wrapping_sub(1)) || changes(index + 1));
+            if !(changes(index) || neighbour || manner.in_full) {
+                hidden += 1;
+                continue;
+            }
+            if context {
+                self.hidden(std::mem::take(&mut hidden), "element", manner);
+            }
+            self.entry(&entry.node, Manner { in_full: manner.in_full || neighbour, ..manner }, String::new);
+            self.add(&[","]);
+        }
+        self.hidden(hidden, "element", manner);
+    }
+
+    fn blocks(&mut self, entries: &[Entry], after_attributes: bool, manner: Manner) {
+        let (mut hidden, mut last) = (0, None);
+        for entry in entries {
+            if entry.node.action == Action::Keep && !manner.in_full {
+                hidden += 1;
+                continue;
+            }
+            if last.replace(entry.name) != Some(entry.name) && after_attributes {
+                self.start(0, "", "");
+            }
+            let label = entry.label.map(|label| quote::string(label) + " ").unwrap_or_default();
+            self.entry(&entry.node, manner, || format!("{} {label}", quote::name(entry.name)));
+        }
+        if hidden > 0 {
+            self.start(0, "", "");
+        }
+        self.hidden(hidden, "block", manner);
+    }
+
+    pub fn entry(&mut self, node: &Node, manner: Manner, lead: impl FnOnce() -> String) {
+        if self.bytes > limits::BYTES {
+            return;
+        }
+        if let Body::Secret { block, remarked: Some(remarked) } = node.body {
+            let what = if block { "block" } else { "attribute value" };
+            let (first, second) = if remarked.gains {
+                ("be marked as sensitive and will not", "display in UI output after")
+            } else {
+                ("no longer be marked as sensitive", "after")
+            };
+            let same = if remarked.same_value { " The value is unchanged." } else { "" };
+            self.start(manner.column - 2, "", format!("# Warning: this {what} will {first}"));
+            self.start(manner.column - 2, "", format!("# {second} applying this change.{same}"));
+        }
+        self.start(manner.column, sign(node.action), lead());
+        self.node(node, manner);
+    }
+
+    fn hidden(&mut self, count: usize, noun: &str, manner: Manner) {
+        if count > 0 {
+            let plural = if count == 1 { "" } else { "s" };
+            self.start(manner.column, "", format!("# ({count} unchanged {noun}{plural} hidden)"));
+        }
+    }
+}
+
+/// `name = `, with the sign in the same column as its neighbours'.
+pub fn assignment(name: &str, width: usize) -> String {
+    // With room for the value, which is most often short.
+    let mut out = String::with_capacity(width.max(name.len()) + 64);
+    out.push_str(name);
+    out.extend(std::iter::repeat_n(' ', width.saturating_sub(name.chars().count())));
+    out + " = "
+}

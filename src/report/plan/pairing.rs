@@ -1,0 +1,107 @@
+//! Decides which old element of a collection is shown against which new one.
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::diff::pairing::sequence::{self, Edit};
+use crate::value::{Value, combine, hash_of};
+
+/// The index of an element on each side that has it.
+pub type Pair = (Option<usize>, Option<usize>);
+
+/// The largest table that [`common`] fills.
+const CELLS: usize = 1 << 20;
+
+pub fn by_position(old: usize, new: usize) -> Vec<Pair> {
+    (0..old.max(new)).map(|at| ((at < old).then_some(at), (at < new).then_some(at))).collect()
+}
+
+/// A set: the old elements in their order, each with an equal new one if there is one, and then the rest.
+pub fn by_equality(old: &[Value], new: &[Value]) -> Vec<Pair> {
+    let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::default();
+    for (index, item) in new.iter().enumerate().filter(|item| !item.1.any(&Value::is_unknown)) {
+        unpaired.entry(marked_hash(*item)).or_default().push_back(index);
+    }
+    let mut taken = vec![false; new.len()];
+    let partner = |(index, item): (usize, &Value)| {
+        let partner = unpaired.get_mut(&marked_hash(*item)).and_then(VecDeque::pop_front);
+        (Some(index), partner.inspect(|&partner| taken[partner] = true))
+    };
+    let mut pairs: Vec<Pair> = old.iter().enumerate().map(partner).collect();
+    pairs.extend((0..new.len()).filter(|&index| !taken[index]).map(|index| (None, Some(index))));
+    pairs
+}
+
+fn marked_hash(value: Value) -> u64 {
+    fn marks(value: Value) -> u64 {
+        let below = || value.children().map(|(step, child)| hash_of((step, marks(child))));
+        if value.is_secret() { 1 } else { combine(below()) }
+    }
+    hash_of((value.data_hash(), marks(value)))
+}
+
+/// Whether each old element is still somewhere among the new ones.
+pub fn all_remain(old: &[u64], new: &[u64]) -> bool {
+    let new: HashSet<_> = new.iter().collect();
+    old.iter().all(|item| new.contains(item))
+}
+
+/// A sequence: common elements pair up, and between them so does each old and new one that `alike` accepts.
+/// If `eager`, an element that is alike is preferred even to an equal one further on.
+pub fn by_sequence(old: &[u64], new: &[u64], eager: bool, alike: impl Fn(usize, usize) -> bool) -> Vec<Pair> {
+    let (mut pairs, mut from, mut to) = (Vec::new(), 0, 0);
+    for anchor in common(old, new).into_iter().map(Some).chain([None]) {
+        loop {
+            let (a, b) = ((from < old.len()).then_some(from), (to < new.len()).then_some(to));
+            let (gone, fresh) =
+                (a.is_some_and(|a| Some(old[a]) != anchor), b.is_some_and(|b| Some(new[b]) != anchor));
+            let paired = a.zip(b).is_some_and(|(a, b)| fresh && (gone || eager) && alike(a, b));
+            let pair = match (gone, fresh) {
+                (true, _) if !paired => (a, None),
+                (_, true) if !paired => (None, b),
+                _ => (a, b),
+            };
+            pairs.extend((pair != (None, None)).then_some(pair));
+            (from, to) = (from + usize::from(pair.0.is_some()), to + usize::from(pair.1.is_some()));
+            if !gone && (paired || !fresh) {
+                break;
+            }
+        }
+    }
+    pairs
+}
+
+/// A longest common subsequence. Where there are several, Terraform shows the one that the textbook table
+/// gives, and Myers' search may give another, so that is kept for changes too large for a table.
+fn common(old: &[u64], new: &[u64]) -> Vec<u64> {
+    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+    let head = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[head..], &b[head..]);
+    let mut middle = Vec::new();
+    if a.len().saturating_mul(b.len()) > CELLS {
+        let kept = |edit| if let Edit::Keep(index, _) = edit { Some(a[index]) } else { None };
+        middle.extend(sequence::edits(a, b).into_iter().filter_map(kept));
+    } else {
+        let cell = |x: usize, y: usize| x * (b.len() + 1) + y;
+        let mut lengths = vec![0u16; cell(a.len(), b.len()) + 1];
+        for (x, y) in (0..a.len()).flat_map(|x| (0..b.len()).map(move |y| (x, y))) {
+            let skipping = lengths[cell(x, y + 1)].max(lengths[cell(x + 1, y)]);
+            lengths[cell(x + 1, y + 1)] = if a[x] == b[y] { lengths[cell(x, y)] + 1 } else { skipping };
+        }
+        let (mut x, mut y) = (a.len(), b.len());
+        while x > 0 && y > 0 {
+            if a[x - 1] == b[y - 1] {
+                middle.push(a[x - 1]);
+                (x, y) = (x - 1, y - 1);
+            } else if lengths[cell(x - 1, y)] > lengths[cell(x, y - 1)] {
+                x -= 1;
+            } else {
+                y -= 1;
+            }
+        }
+        middle.reverse();
+    }
+    [&old[..head], &middle, &old[old.len() - tail..]].concat()
+}

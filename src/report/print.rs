@@ -1,0 +1,100 @@
+//! What every renderer shares: colour, users' text that stays text, and the lines that differ.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+
+use serde::Deserialize;
+
+pub use crate::codec::printable::{is_unsafe, safe};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Text,
+    Markdown,
+}
+
+/// What a piece of text says, which decides its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Add,
+    Delete,
+    Update,
+    Replace,
+    Read,
+    Strong,
+    Faint,
+}
+
+impl Tone {
+    /// The text in this tone's ANSI colour, or as it is without `color`.
+    pub fn paint(self, text: &str, color: bool) -> Cow<'_, str> {
+        let code = match self {
+            _ if !color || text.is_empty() => return text.into(),
+            Self::Add => 32,
+            Self::Delete => 31,
+            Self::Update => 33,
+            Self::Replace => 35,
+            Self::Read => 36,
+            Self::Strong => 1,
+            Self::Faint => 90,
+        };
+        format!("\x1b[{code}m{text}\x1b[0m").into()
+    }
+}
+
+/// A run of backticks longer than any in the text.
+fn ticks(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
+/// A Markdown code span. Nothing in code is a link, a tag or a mention.
+pub fn code(text: &str) -> String {
+    let text = safe(text);
+    let ticks = ticks(&text, 1);
+    let padded = text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']);
+    let pad = if padded { " " } else { "" };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// Code for a table's cell. Parsers disagree on how to escape a bar in a span, so HTML stands in there.
+pub fn cell(text: &str) -> String {
+    if text.contains('|') { html_code(text) } else { code(text) }
+}
+
+/// Code for where Markdown may or may not be read, as in a `<summary>`.
+pub fn html_code(text: &str) -> String {
+    let mut out = String::from("<code>");
+    for c in safe(text).chars() {
+        if c.is_ascii_punctuation() && !matches!(c, '.' | ',' | '-' | '/' | '=') {
+            let _ = write!(out, "&#{};", u32::from(c));
+        } else {
+            out.push(c);
+        }
+    }
+    out + "</code>"
+}
+
+/// A fenced block that no line of the body can close. It ends in a line break.
+pub fn fence(language: &str, body: &str) -> String {
+    let ticks = ticks(body, 3);
+    let mut out = format!("{ticks}{language}\n");
+    for line in body.split_terminator('\n') {
+        out.extend([&safe(line), "\n"]);
+    }
+    out + &ticks + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_text_leaves_its_code() {
+        assert_eq!(code("`@all``\n"), "``` `@all``\\n ```");
+        assert_eq!(cell("a\\|<b>"), "<code>a&#92;&#124;&#60;b&#62;</code>");
+        assert_eq!(fence("diff", "````\r@all\n"), "`````diff\n````\\r@all\n`````\n");
+    }
+}

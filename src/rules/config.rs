@@ -1,0 +1,1 @@
+//! The user's config: rules for resources, and texts that are public.

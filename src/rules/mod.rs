@@ -1,0 +1,3 @@
+//! Rules: read, checked and compiled once.
+
+pub mod config;
