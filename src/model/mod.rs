@@ -1,1 +1,7 @@
 //! What plans, states, previews and exports have in common.
+
+mod change;
+mod change_set;
+
+pub use change::{Action, Import, Ownership, Reason, ResourceChange, Typing};
+pub use change_set::{ChangeSet, Completeness, Drift, FailedCheck, Invocation, OutputChange, Tool};
