@@ -2,17 +2,18 @@
 
 use foldhash::HashSet;
 
-use super::{Copies, SHORTEST, SHORTEST_MEMBER};
+use super::Finder;
+use super::finder::{SHORTEST, SHORTEST_MEMBER};
 use crate::codec::json;
 use crate::value::{Data, Value};
 
 /// Only collections of up to this many values are compared as data, which bounds the cost at each node.
 const LARGEST: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Collections {
-    hashes: HashSet<u64>,
-    lengths: HashSet<usize>,
+    pub hashes: HashSet<u64>,
+    pub lengths: HashSet<usize>,
 }
 
 fn characters(value: Value) -> usize {
@@ -23,8 +24,8 @@ fn characters(value: Value) -> usize {
     }
 }
 
-impl<'a> Copies<'a> {
-    pub(super) fn learn_collection(&mut self, value: Value<'a>) {
+impl Finder {
+    pub(super) fn learn_collection(&mut self, value: Value) {
         let has_member = |shortest| {
             let unsought = |leaf| (shortest..SHORTEST_MEMBER).contains(&characters(leaf));
             value.children().any(|(_, child)| child.any(&unsought))
@@ -32,7 +33,7 @@ impl<'a> Copies<'a> {
         if !has_member(1) {
             return;
         }
-        self.learn_text(self.arena.alloc_str(&json::write(value)), SHORTEST_MEMBER);
+        self.learn_text(&json::write(value), SHORTEST_MEMBER);
         if has_member(SHORTEST) && value.is_within(LARGEST) {
             self.collections.hashes.insert(value.data_hash());
             self.collections.lengths.insert(value.length());

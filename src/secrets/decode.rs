@@ -79,7 +79,7 @@ static HEX: Radix = Radix::new(4, 2, [b"0123456789abcdef", b"0123456789ABCDEF"])
 type Escape = fn(&[u8]) -> Option<(Bytes, usize)>;
 
 struct Search<'i> {
-    index: &'i Index<'i>,
+    index: &'i Index,
     budget: usize,
 }
 

@@ -11,11 +11,11 @@ use smallvec::SmallVec;
 /// A secret is filed under the longest of these prefixes that it has.
 const PREFIXES: [usize; 3] = [32, 8, 4];
 
-#[derive(Default)]
-pub struct Index<'a> {
-    secrets: HashSet<&'a [u8]>,
+#[derive(Clone, Default)]
+pub struct Index {
+    secrets: HashSet<Box<[u8]>>,
     /// The lengths of the secrets under each prefix, in order.
-    lengths: HashMap<&'a [u8], SmallVec<[usize; 2]>>,
+    lengths: HashMap<Box<[u8]>, SmallVec<[usize; 2]>>,
     /// A Bloom filter of each secret's first four bytes, and of its last four with its length.
     filter: Vec<u64>,
     shortest: Option<usize>,
@@ -43,7 +43,7 @@ fn bit(words: usize, key: u64) -> (usize, u64) {
     ((hash >> 6) & (words - 1), 1 << (hash & 63))
 }
 
-impl<'a> Index<'a> {
+impl Index {
     pub fn count(&self) -> usize {
         self.secrets.len()
     }
@@ -56,24 +56,24 @@ impl<'a> Index<'a> {
         self.has_space
     }
 
-    pub fn secrets(&self) -> impl Iterator<Item = &'a [u8]> {
-        self.secrets.iter().copied()
+    pub fn secrets(&self) -> impl Iterator<Item = &[u8]> {
+        self.secrets.iter().map(|secret| &**secret)
     }
 
     /// Adds a secret of four bytes or more.
-    pub fn insert(&mut self, secret: &'a [u8]) {
+    pub fn insert(&mut self, secret: &[u8]) {
         let Some(prefix) = PREFIXES.iter().find_map(|&length| secret.get(..length)) else { return };
-        if !self.secrets.insert(secret) {
+        if !self.secrets.insert(secret.into()) {
             return;
         }
-        let lengths = self.lengths.entry(prefix).or_default();
+        let lengths = self.lengths.entry(prefix.into()).or_default();
         if let Err(place) = lengths.binary_search(&secret.len()) {
             lengths.insert(place, secret.len());
         }
         self.shortest = Some(self.shortest().min(secret.len()));
         self.has_space |= secret.contains(&b' ');
 
-        let admit = |filter: &mut [u64], secret| {
+        let admit = |filter: &mut [u64], secret: &[u8]| {
             for (word, mask) in [head(secret), tail(secret)].map(|key| bit(filter.len(), key)) {
                 filter[word] |= mask;
             }

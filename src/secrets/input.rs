@@ -1,6 +1,6 @@
 //! Reads marked values from outside. An error's path holds no copy of the input's secrets.
 
-use super::Copies;
+use super::Finder;
 use crate::codec::wire::{self, Lifter, Malformed};
 use crate::codec::{json, protobuf};
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::value::{Arena, Value};
 pub fn from_host<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
     Lifter { arena, host: true }
         .root(json::read_trusted(arena, text)?)
-        .map_err(|fault| scrubbed(arena, fault))
+        .map_err(scrubbed)
 }
 
 /// Reads a protobuf `Struct` of Pulumi's.
@@ -20,9 +20,9 @@ pub fn from_struct<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Value<'a>> {
 
 /// Turns a plain tree's envelopes into marks.
 pub fn from_wire<'a>(arena: &'a Arena, tree: Value<'a>) -> Result<Value<'a>> {
-    wire::lift(arena, tree).map_err(|fault| scrubbed(arena, fault))
+    wire::lift(arena, tree).map_err(scrubbed)
 }
 
-fn scrubbed<'a>(arena: &'a Arena, Malformed { error, tree }: Malformed<'a>) -> Error {
-    Copies::of(arena, [tree]).scrub_error(error)
+fn scrubbed(Malformed { error, tree }: Malformed) -> Error {
+    Finder::of([tree]).scrub_error(error)
 }
