@@ -8,9 +8,7 @@ use crate::value::{Arena, Value};
 
 /// Reads the text that JavaScript sends; see [`crate::codec::host`].
 pub fn from_host<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
-    Lifter { arena, host: true }
-        .root(json::read_trusted(arena, text)?)
-        .map_err(scrubbed)
+    Lifter { arena, host: true }.root(json::read_trusted(arena, text)?).map_err(scrubbed)
 }
 
 /// Reads a protobuf `Struct` of Pulumi's.

@@ -4,16 +4,45 @@ use smallvec::SmallVec;
 
 /// Words that name a credential, also at the end of a longer word: `PGPASSWORD`.
 const ENDINGS: [&str; 16] = [
-    "password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "apikey", "accesskey",
-    "secretkey", "privatekey", "privkey", "authkey", "masterkey", "licensekey", "pwd",
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "secret",
+    "token",
+    "credential",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "privkey",
+    "authkey",
+    "masterkey",
+    "licensekey",
+    "pwd",
 ];
 
 /// Words that name a credential only when they stand alone: `pin`, but not `spin`.
 fn is_short_credential(word: &str) -> bool {
     matches!(
         word,
-        "pw" | "pass" | "dbpass" | "dbpw" | "rootpw" | "bindpw" | "requirepass" | "masterauth" | "storepass"
-            | "keypass" | "pin" | "pincode" | "psk" | "otp" | "totp" | "cred" | "cvv" | "cvc"
+        "pw" | "pass"
+            | "dbpass"
+            | "dbpw"
+            | "rootpw"
+            | "bindpw"
+            | "requirepass"
+            | "masterauth"
+            | "storepass"
+            | "keypass"
+            | "pin"
+            | "pincode"
+            | "psk"
+            | "otp"
+            | "totp"
+            | "cred"
+            | "cvv"
+            | "cvc"
     )
 }
 
@@ -26,18 +55,109 @@ fn is_final_credential(word: &str) -> bool {
 fn describes(word: &str) -> bool {
     matches!(
         word,
-        "name" | "id" | "identifier" | "arn" | "ref" | "reference" | "selector" | "alias" | "label" | "tag"
-            | "file" | "filename" | "path" | "dir" | "directory" | "location" | "url" | "uri" | "endpoint"
-            | "host" | "port" | "region" | "namespace" | "prefix" | "suffix" | "header" | "field" | "param"
-            | "parameter" | "env" | "var" | "variable" | "source" | "provider" | "manager" | "store" | "vault"
-            | "ring" | "engine" | "backend" | "mount" | "volume" | "type" | "kind" | "mode" | "method"
-            | "format" | "algorithm" | "spec" | "usage" | "size" | "length" | "len" | "bit" | "count"
-            | "limit" | "version" | "ttl" | "timeout" | "lifetime" | "duration" | "validity" | "age" | "day"
-            | "hour" | "minute" | "second" | "period" | "interval" | "window" | "expiry" | "expire"
-            | "expiration" | "date" | "time" | "at" | "rotation" | "policy" | "enabled" | "disabled"
-            | "required" | "status" | "state" | "description" | "owner" | "user" | "username" | "issuer"
-            | "audience" | "scope" | "role" | "permission" | "fingerprint" | "pattern" | "regex" | "reset"
-            | "authentication" | "encryption" | "helper" | "command" | "process" | "through" | "pair"
+        "name"
+            | "id"
+            | "identifier"
+            | "arn"
+            | "ref"
+            | "reference"
+            | "selector"
+            | "alias"
+            | "label"
+            | "tag"
+            | "file"
+            | "filename"
+            | "path"
+            | "dir"
+            | "directory"
+            | "location"
+            | "url"
+            | "uri"
+            | "endpoint"
+            | "host"
+            | "port"
+            | "region"
+            | "namespace"
+            | "prefix"
+            | "suffix"
+            | "header"
+            | "field"
+            | "param"
+            | "parameter"
+            | "env"
+            | "var"
+            | "variable"
+            | "source"
+            | "provider"
+            | "manager"
+            | "store"
+            | "vault"
+            | "ring"
+            | "engine"
+            | "backend"
+            | "mount"
+            | "volume"
+            | "type"
+            | "kind"
+            | "mode"
+            | "method"
+            | "format"
+            | "algorithm"
+            | "spec"
+            | "usage"
+            | "size"
+            | "length"
+            | "len"
+            | "bit"
+            | "count"
+            | "limit"
+            | "version"
+            | "ttl"
+            | "timeout"
+            | "lifetime"
+            | "duration"
+            | "validity"
+            | "age"
+            | "day"
+            | "hour"
+            | "minute"
+            | "second"
+            | "period"
+            | "interval"
+            | "window"
+            | "expiry"
+            | "expire"
+            | "expiration"
+            | "date"
+            | "time"
+            | "at"
+            | "rotation"
+            | "policy"
+            | "enabled"
+            | "disabled"
+            | "required"
+            | "status"
+            | "state"
+            | "description"
+            | "owner"
+            | "user"
+            | "username"
+            | "issuer"
+            | "audience"
+            | "scope"
+            | "role"
+            | "permission"
+            | "fingerprint"
+            | "pattern"
+            | "regex"
+            | "reset"
+            | "authentication"
+            | "encryption"
+            | "helper"
+            | "command"
+            | "process"
+            | "through"
+            | "pair"
     )
 }
 
@@ -45,8 +165,24 @@ fn describes(word: &str) -> bool {
 fn is_switch(word: &str) -> bool {
     matches!(
         word,
-        "skip" | "use" | "enable" | "disable" | "is" | "has" | "require" | "allow" | "create" | "manage"
-            | "generate" | "rotate" | "automount" | "max" | "min" | "minimum" | "maximum" | "num"
+        "skip"
+            | "use"
+            | "enable"
+            | "disable"
+            | "is"
+            | "has"
+            | "require"
+            | "allow"
+            | "create"
+            | "manage"
+            | "generate"
+            | "rotate"
+            | "automount"
+            | "max"
+            | "min"
+            | "minimum"
+            | "maximum"
+            | "num"
     )
 }
 
@@ -54,12 +190,57 @@ fn is_switch(word: &str) -> bool {
 fn is_open_key(word: &str) -> bool {
     matches!(
         word,
-        "public" | "pub" | "authorized" | "partition" | "sort" | "hash" | "range" | "foreign" | "row" | "shard"
-            | "index" | "lookup" | "unique" | "dist" | "distribution" | "clustering" | "group" | "grouping"
-            | "cache" | "idempotency" | "dedup" | "tag" | "label" | "annotation" | "metadata" | "attribute"
-            | "topology" | "taint" | "toleration" | "map" | "object" | "s3" | "bucket" | "blob" | "file"
-            | "state" | "tfstate" | "kms" | "managed" | "project" | "config" | "parameter" | "property"
-            | "field" | "each" | "match" | "selector" | "context" | "condition" | "header" | "query"
+        "public"
+            | "pub"
+            | "authorized"
+            | "partition"
+            | "sort"
+            | "hash"
+            | "range"
+            | "foreign"
+            | "row"
+            | "shard"
+            | "index"
+            | "lookup"
+            | "unique"
+            | "dist"
+            | "distribution"
+            | "clustering"
+            | "group"
+            | "grouping"
+            | "cache"
+            | "idempotency"
+            | "dedup"
+            | "tag"
+            | "label"
+            | "annotation"
+            | "metadata"
+            | "attribute"
+            | "topology"
+            | "taint"
+            | "toleration"
+            | "map"
+            | "object"
+            | "s3"
+            | "bucket"
+            | "blob"
+            | "file"
+            | "state"
+            | "tfstate"
+            | "kms"
+            | "managed"
+            | "project"
+            | "config"
+            | "parameter"
+            | "property"
+            | "field"
+            | "each"
+            | "match"
+            | "selector"
+            | "context"
+            | "condition"
+            | "header"
+            | "query"
     )
 }
 
@@ -110,7 +291,10 @@ pub fn is_credential_name(name: &str) -> bool {
             || (after.is_none() && is_final_credential(word))
         {
             // Helm's `existingSecret` and Kubernetes' `imagePullSecrets` hold the names of secrets.
-            return !matches!((before, word), (Some("existing" | "pull"), "secret") | (Some("proxy"), "pass"));
+            return !matches!(
+                (before, word),
+                (Some("existing" | "pull"), "secret") | (Some("proxy"), "pass")
+            );
         }
         if describes(word) {
             return false;

@@ -72,7 +72,12 @@ impl<'f, 'a> Redactor<'f, 'a> {
     }
 
     /// Replaces the copies that pass a test.
-    pub fn replace(&mut self, text: &'a str, slot: u64, counts: impl FnMut(&Range<usize>) -> bool) -> &'a str {
+    pub fn replace(
+        &mut self,
+        text: &'a str,
+        slot: u64,
+        counts: impl FnMut(&Range<usize>) -> bool,
+    ) -> &'a str {
         let (mut out, mut done) = (String::new(), 0);
         let mut json = text.starts_with(['{', '[']).then(Quotes::default);
         for mut span in self.find(text).into_iter().filter(counts) {
@@ -126,7 +131,9 @@ pub fn redact<'a>(arena: &'a Arena, finder: &Finder, value: Value<'a>) -> Value<
             };
             Data::Opaque(kind, Value::from(Data::Object(fields)).map(arena, field).members()).into()
         }
-        data => redact_keys(arena, finder, Value::from(data).map(arena, |_, child| redact(arena, finder, child))),
+        data => {
+            redact_keys(arena, finder, Value::from(data).map(arena, |_, child| redact(arena, finder, child)))
+        }
     }
 }
 
