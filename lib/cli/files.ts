@@ -1,6 +1,10 @@
 import * as fs from "node:fs";
+import * as path from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { PropmarkError, check } from "../errors";
+
+/** As many as Linux follows. */
+const MOST_LINKS = 40;
 
 function failure(doing: string, file: string, error: unknown): PropmarkError {
   if (error instanceof PropmarkError) return error;
@@ -43,14 +47,32 @@ export async function read(file: string): Promise<Buffer> {
 /** Writes to a file, or to standard output. A reader that has had enough is no error. */
 export async function write(output: string | Uint8Array, file = "-"): Promise<void> {
   try {
-    if (file !== "-") return replace(file, output);
+    // Opening a descriptor's name anew would lose what its stream already holds.
+    const descriptor = file === "-" ? 1 : descriptorNamed(file);
+    if (descriptor === undefined) return replace(file, output);
+    if (descriptor !== 1 && descriptor !== 2) return fs.writeFileSync(descriptor, output);
+    const stream = descriptor === 1 ? process.stdout : process.stderr;
     await new Promise<void>((resolve, reject) => {
-      process.stdout.on("error", reject).write(output, (error) => (error ? reject(error) : resolve()));
+      stream.on("error", reject).write(output, (error) => (error ? reject(error) : resolve()));
     });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EPIPE") return;
     throw failure("write", file === "-" ? "standard output" : file, error);
   }
+}
+
+/** The open descriptor that a name such as `/dev/stdout` or `/dev/fd/3` leads to, also through links. */
+function descriptorNamed(file: string): number | undefined {
+  for (let links = 0; links < MOST_LINKS; links++) {
+    const folder = fs.realpathSync(path.dirname(file));
+    const descriptor = new RegExp(`^/(?:dev|proc/${process.pid})/fd/(\\d+)$`).exec(
+      path.join(folder, path.basename(file)),
+    );
+    if (descriptor) return Number(descriptor[1]);
+    if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) break;
+    file = path.resolve(folder, fs.readlinkSync(file));
+  }
+  return undefined;
 }
 
 /** Nobody ever sees half a file, or one that others can read. */
