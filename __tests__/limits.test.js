@@ -51,3 +51,31 @@ test("a pack refuses a request that is too deep or too wide, and goes on", async
     pack.stop();
   }
 });
+
+const inSmallWorker = (job) => {
+  const { stdout, signal } = spawnSync(process.execPath, [require.resolve("./programs/small-stack"), job]);
+  return signal ?? String(stdout).trim();
+};
+
+test.each(["redactDocument", "render"])("%s takes 500 levels in a worker with a small stack", (job) => {
+  expect(inSmallWorker(job)).toBe("done");
+});
+
+// These recurse in JavaScript too, whose stack cannot be grown.
+test.each(["diff", "align", "mark", "redact", "rewrite"])("there, %s works or throws", (job) => {
+  expect(["done", "RangeError", "LIMIT_EXCEEDED"]).toContain(inSmallWorker(job));
+});
+
+test("half a surrogate pair is U+FFFD in a value, and an error in a document", () => {
+  const { diff, redact, secret, toWire } = require("propmark");
+  const { redactDocument } = require("propmark/plan");
+  expect(toWire({ "k\udc00": "a\ud800b\\ud800\ud83d\ude00" })).toEqual({
+    "k\ufffd": "a\ufffdb\\ud800\u{1f600}",
+  });
+  expect(diff({ a: "\ud800" }, { a: "\ufffd" }).changed).toBe(false);
+  expect(redact([secret("correct\ud800horse"), "a correct\ud800horse"])).toEqual(["[secret]", "a [secret]"]);
+  expect(() => redactDocument('{"a":"\\ud800"}')).toThrow(/half of a surrogate pair/);
+  expect(() => redactDocument('{"a":"\\udc00"}')).toThrow(/half of a surrogate pair/);
+  // Two keys that become one would lose a member.
+  expect(() => toWire({ "\ud800": 1, "\ud801": 2 })).toThrow(/surrogate/);
+});

@@ -1,21 +1,16 @@
 // The spellings of a mark that JavaScript meets: Pulumi's envelopes and sentinels, and our stand-ins.
 
-export const SIGNATURE = "4dabf18193072939515e22adb298388d";
-export const SECRET = "1b47061264138c4ac30d75fd1eb44270";
-export const OUTPUT = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
-export const ASSET = "c44067f5952c0a294b673a41bacd8c17";
-export const ARCHIVE = "0def7320c3a5731c473e5ecbe6d01bc7";
-export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+import { native } from "./native";
 
-const SENTINELS = new Set([
-  UNKNOWN,
-  "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
-  "3eeb2bf0-c639-47a8-9e75-3b44932eb421",
-  "6a19a0b0-7e62-4c92-b797-7f8e31da9cc2",
-  "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
-  "030794c1-ac77-496b-92df-f27374a8bd58",
-  "e48ece36-62e2-4504-bad9-02848725956a",
-]);
+const sentinels = native.sentinels();
+
+export const SIGNATURE = sentinels.signature;
+export const SECRET = sentinels.secret;
+export const OUTPUT = sentinels.output;
+export const ASSET = sentinels.asset;
+export const ARCHIVE = sentinels.archive;
+export const UNKNOWN = sentinels.unknown;
+const SENTINELS = new Set(sentinels.unknowns);
 
 export type Step = string | number;
 export type Fields = Record<Step, unknown>;

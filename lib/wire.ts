@@ -3,6 +3,7 @@
 import { ARCHIVE, ASSET, OUTPUT, SECRET, SIGNATURE, UNKNOWN } from "./envelope";
 import { isObject, isSdkSecret, isSentinel, put, secretEnvelope, standInOf } from "./envelope";
 import type { Fields, StandIn, Step } from "./envelope";
+import { PropmarkError } from "./errors";
 import { checkAncestors, checkCount, checkSize, tooLong } from "./limits";
 import { secret, secretIn, unknown } from "./value";
 import type { Json, Value } from "./value";
@@ -10,7 +11,24 @@ import type { Json, Value } from "./value";
 /** There is one `unknown`, so the type that its sentinel told is remembered by the place where it stands. */
 const sentinels = new WeakMap<object, Map<Step, string>>();
 
+const { hasOwnProperty } = Object.prototype;
+
 export const invalid = (what: string): Fields => ({ [SIGNATURE]: "invalid", value: what });
+
+/** JSON text with U+FFFD for each half of a surrogate pair. It has no UTF-8, and Pulumi's SDKs replace it too. */
+function wellFormed(text: string): string {
+  const replaced = text.replace(/\\\\|\\ud[89a-f]../g, (s) => (s.length > 2 ? "\uFFFD" : s));
+  if (replaced !== text && countValues(replaced) < countValues(text)) {
+    throw new PropmarkError("INVALID_VALUE", "two keys differ only in half of a surrogate pair");
+  }
+  return replaced;
+}
+
+function countValues(text: string): number {
+  let count = 0;
+  JSON.parse(text, (_, value: unknown) => (count++, value));
+  return count;
+}
 
 /** Makes a value fit for `JSON.stringify`, copying only what has to change. The core reports what is invalid. */
 export class Encoder {
@@ -23,10 +41,8 @@ export class Encoder {
   encode(value: unknown): string {
     try {
       const text = JSON.stringify(this.prepare(value) ?? null);
-      // Only half of a surrogate pair gets such an escape. It has no UTF-8, and Pulumi's SDKs replace it too.
-      return text.includes("\\ud")
-        ? text.replace(/\\\\|\\ud[89a-f]../g, (s) => (s.length > 2 ? "\uFFFD" : s))
-        : text;
+      // Only half of a surrogate pair gets such an escape.
+      return text.includes("\\ud") ? wellFormed(text) : text;
     } catch (error) {
       throw isObject(error) && error.message === "Invalid string length" ? tooLong() : error;
     }
@@ -104,12 +120,15 @@ export class Encoder {
 
   #members(object: Fields): Fields {
     let copy: Fields | undefined;
-    for (const key of Object.keys(object)) {
-      checkSize((this.#characters += key.length));
+    // V8 reads members far faster in this kind of loop than by a list of keys.
+    for (const key in object) {
+      if (!hasOwnProperty.call(object, key)) continue;
+      this.#characters += key.length;
       const member = object[key];
       const prepared = this.#child(object, key, member);
       if (prepared !== member) put((copy ??= { ...object }), key, prepared);
     }
+    checkSize(this.#characters);
     return copy ?? object;
   }
 

@@ -15,7 +15,7 @@ pub mod yaml;
 use crate::value::Arena;
 
 /// Moves the top of a parser's stack into the arena, so that each container is allocated once, at its size.
-fn seal<'a, T: Copy>(arena: &'a Arena, stack: &mut Vec<T>, start: usize) -> &'a [T] {
+fn pop_into_arena<'a, T: Copy>(arena: &'a Arena, stack: &mut Vec<T>, start: usize) -> &'a [T] {
     let slice = arena.alloc_slice_copy(&stack[start..]);
     stack.truncate(start);
     slice

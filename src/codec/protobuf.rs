@@ -1,6 +1,6 @@
 //! `google.protobuf.Struct` bytes. Strings are borrowed, where generated code would build a map of copies.
 
-use crate::codec::seal;
+use crate::codec::pop_into_arena;
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::value::{Arena, Data, Member, Number, Value};
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
         if members.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return Err(malformed("a key is repeated"));
         }
-        Ok(Data::Object(seal(self.arena, &mut self.members, start)))
+        Ok(Data::Object(pop_into_arena(self.arena, &mut self.members, start)))
     }
 
     fn list(&mut self, mut bytes: &'a [u8], depth: usize) -> Result<Data<'a>> {
@@ -173,7 +173,7 @@ impl<'a> Reader<'a> {
             let item = self.value(item, depth + 1)?;
             self.items.push(item);
         }
-        Ok(Data::List(seal(self.arena, &mut self.items, start)))
+        Ok(Data::List(pop_into_arena(self.arena, &mut self.items, start)))
     }
 
     fn value(&mut self, mut bytes: &'a [u8], depth: usize) -> Result<Value<'a>> {

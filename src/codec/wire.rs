@@ -8,17 +8,20 @@ use crate::value::{Arena, Data, Member, Number, Opaque, Value, field};
 /// The key whose presence makes an object an envelope.
 pub const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
 pub const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
-const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
-const OPAQUES: [(&str, Opaque); 4] = [
-    ("c44067f5952c0a294b673a41bacd8c17", Opaque::Asset),
-    ("0def7320c3a5731c473e5ecbe6d01bc7", Opaque::Archive),
+pub const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
+pub const ASSET: &str = "c44067f5952c0a294b673a41bacd8c17";
+pub const ARCHIVE: &str = "0def7320c3a5731c473e5ecbe6d01bc7";
+const OPAQUES: [(&str, Opaque); 5] = [
+    (ASSET, Opaque::Asset),
+    (ARCHIVE, Opaque::Archive),
+    ("8ad145fe-0d11-4827-bfd7-1abcbf086f5c", Opaque::Bytes),
     ("5cf8f73096256a8f31e491e813e4eb8e", Opaque::Reference),
     ("803fd3297a5875dc03ca845dda5d2a98", Opaque::Bytes),
 ];
 
 /// The sentinel of an unknown string, which Node programs send for every type.
 pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
-const UNKNOWNS: [&str; 7] = [
+pub const UNKNOWNS: [&str; 7] = [
     UNKNOWN,
     "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
     "3eeb2bf0-c639-47a8-9e75-3b44932eb421",

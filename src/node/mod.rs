@@ -12,6 +12,7 @@ mod provider;
 mod review;
 mod schema;
 mod scrub;
+mod sentinels;
 mod suggest;
 mod value;
 
@@ -20,6 +21,11 @@ use std::sync::Once;
 
 use crate::error::{Code, Error, Result};
 
+/// The stack that a value at the limit of nesting may need. A worker can be started with less, and then the
+/// call moves to a stack of its own.
+const STACK_NEEDED: usize = 3 << 20;
+const STACK_GIVEN: usize = 8 << 20;
+
 /// Runs the body of an exported function. An error crosses as JSON, for `lib/native.ts` to rebuild.
 fn guard<T>(work: impl FnOnce() -> Result<T>) -> napi::Result<T> {
     // The default hook prints the panic's message, which may quote a secret.
@@ -27,6 +33,7 @@ fn guard<T>(work: impl FnOnce() -> Result<T>) -> napi::Result<T> {
     SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
 
     let panicked = |_| Err(Error::new(Code::Internal, "propmark has a bug; please report what led to it"));
+    let work = || stacker::maybe_grow(STACK_NEEDED, STACK_GIVEN, work);
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked).map_err(|error| {
         let fields =
             serde_json::json!({ "code": error.code(), "message": error.to_string(), "path": error.path() });

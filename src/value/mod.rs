@@ -51,6 +51,7 @@ pub enum Opaque {
     Asset,
     Archive,
     Reference,
+    /// A byte string, or the bits of NaN or an infinity.
     Bytes,
     /// An encrypted secret from a Pulumi state.
     Sealed,

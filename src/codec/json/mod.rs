@@ -3,5 +3,5 @@
 mod read;
 mod write;
 
-pub use read::{read, read_nested, read_trusted};
+pub use read::{read, read_first, read_nested, read_trusted};
 pub use write::{Writer, write};

@@ -1,6 +1,6 @@
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-use crate::codec::seal;
+use crate::codec::pop_into_arena;
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::value::{Arena, Data, Member, Number, Value};
@@ -12,19 +12,30 @@ pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
 
 /// Reads text that stands this many levels deep in another value.
 pub fn read_nested<'a>(arena: &'a Arena, text: &'a str, depth: usize) -> Result<Value<'a>> {
-    Reader::new(arena, text, true).document(depth)
+    Reader::new(arena, text, Keys::Checked).document(depth)
 }
 
 /// Reads what `JSON.stringify` wrote, which repeats no key.
 pub fn read_trusted<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
-    Reader::new(arena, text, false).document(0)
+    Reader::new(arena, text, Keys::Trusted).document(0)
+}
+
+/// Reads the first of several documents in a row, and gives the text after it.
+pub fn read_first<'a>(arena: &'a Arena, text: &'a str) -> Result<(Value<'a>, &'a str)> {
+    Reader::new(arena, text, Keys::Checked).first()
+}
+
+#[derive(PartialEq)]
+enum Keys {
+    Checked,
+    Trusted,
 }
 
 struct Reader<'a> {
     arena: &'a Arena,
     text: &'a str,
     tokens: Jiter<'a>,
-    check_keys: bool,
+    keys: Keys,
     count: usize,
     items: Vec<Value<'a>>,
     members: Vec<Member<'a>>,
@@ -51,9 +62,9 @@ impl From<Error> for Box<Fault> {
 type Step<T> = std::result::Result<T, Box<Fault>>;
 
 impl<'a> Reader<'a> {
-    fn new(arena: &'a Arena, text: &'a str, check_keys: bool) -> Self {
+    fn new(arena: &'a Arena, text: &'a str, keys: Keys) -> Self {
         let tokens = Jiter::new(text.as_bytes());
-        Self { arena, text, tokens, check_keys, count: 0, items: Vec::new(), members: Vec::new() }
+        Self { arena, text, tokens, keys, count: 0, items: Vec::new(), members: Vec::new() }
     }
 
     fn document(mut self, depth: usize) -> Result<Value<'a>> {
@@ -65,6 +76,13 @@ impl<'a> Reader<'a> {
             Ok(value)
         };
         whole().map_err(|fault| self.explain(*fault))
+    }
+
+    fn first(mut self) -> Result<(Value<'a>, &'a str)> {
+        limits::check_size(self.text.len())?;
+        let value = self.tokens.peek().map_err(Box::from).and_then(|first| self.value(first, 0));
+        let value = value.map_err(|fault| self.explain(*fault))?;
+        Ok((value, &self.text[self.tokens.current_index()..]))
     }
 
     fn value(&mut self, first: Peek, depth: usize) -> Step<Value<'a>> {
@@ -84,7 +102,7 @@ impl<'a> Reader<'a> {
                     self.items.push(item);
                     next = self.tokens.array_step()?;
                 }
-                Data::List(seal(arena, &mut self.items, start))
+                Data::List(pop_into_arena(arena, &mut self.items, start))
             }
             Peek::Object => {
                 limits::check_depth(depth)?;
@@ -96,10 +114,10 @@ impl<'a> Reader<'a> {
                     self.members.push((key, value));
                     next = self.tokens.next_key()?.map(|key| keep(arena, text, key));
                 }
-                if self.check_keys && repeats_a_key(&self.members[start..]) {
+                if self.keys == Keys::Checked && repeats_a_key(&self.members[start..]) {
                     return Err(Box::new(Fault::RepeatedKey));
                 }
-                Data::Object(seal(arena, &mut self.members, start))
+                Data::Object(pop_into_arena(arena, &mut self.members, start))
             }
             _ => {
                 let start = self.tokens.current_index();
@@ -150,4 +168,48 @@ fn repeats_a_key(members: &[Member]) -> bool {
     let mut keys: Vec<_> = members.iter().map(|member| member.0).collect();
     keys.sort_unstable();
     keys.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codec::json::write;
+
+    fn fault(text: &str) -> String {
+        read(&Arena::new(), text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn numbers_and_the_order_of_keys_survive() {
+        let text = r#"{"b":9007199254740993,"a":[1.50,1E+2,-0],"__proto__":"\n"}"#;
+        assert_eq!(write(read(&Arena::new(), text).unwrap()), text);
+    }
+
+    #[test]
+    fn a_fault_has_a_position_and_no_excerpt() {
+        assert_eq!(fault("{\n\"a\": \"hunter2"), "the JSON is cut off at line 2, column 13");
+        assert!(fault(r#"["\ud800x"]"#).starts_with("a string holds half of a surrogate pair at line 1"));
+    }
+
+    #[test]
+    fn a_repeated_key_is_refused_in_small_and_large_objects() {
+        for count in [1, 40] {
+            let members: Vec<_> = (0..count).chain([0]).map(|n| format!(r#""k{n}":1"#)).collect();
+            assert!(fault(&format!("{{{}}}", members.join(","))).starts_with("a key is repeated"));
+        }
+    }
+
+    #[test]
+    fn nested_text_shares_the_limit_on_depth() {
+        let arena = Arena::new();
+        assert!(read_nested(&arena, "[[]]", limits::DEPTH - 2).is_ok());
+        assert_eq!(read_nested(&arena, "[[]]", limits::DEPTH - 1).unwrap_err().code(), Code::LimitExceeded);
+    }
+
+    #[test]
+    fn the_first_document_leaves_the_rest() {
+        let arena = Arena::new();
+        let (first, rest) = read_first(&arena, " {\"a\":\"}\"}\n{} x").unwrap();
+        assert_eq!((write(first).as_str(), rest), (r#"{"a":"}"}"#, "\n{} x"));
+    }
 }
