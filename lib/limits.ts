@@ -11,6 +11,15 @@ function exceeded(what: string): PropmarkError {
 
 export const tooLong = (): PropmarkError => exceeded(`more than ${MAX_BYTES >> 20} MiB`);
 
+/** Our error for one of V8's own limits, and any other error as it is. */
+export function asLimit(error: unknown): unknown {
+  const { message } = Object(error) as { message?: unknown };
+  if (message === "Invalid string length") return tooLong();
+  return message === "Maximum call stack size exceeded"
+    ? exceeded("more nesting than this thread's stack holds")
+    : error;
+}
+
 export function checkSize(size: number): void {
   if (size > MAX_BYTES) throw tooLong();
 }

@@ -4,7 +4,7 @@ import { ARCHIVE, ASSET, OUTPUT, SECRET, SIGNATURE, UNKNOWN } from "./envelope";
 import { isObject, isSdkSecret, isSentinel, put, secretEnvelope, standInOf } from "./envelope";
 import type { Fields, StandIn, Step } from "./envelope";
 import { PropmarkError } from "./errors";
-import { checkAncestors, checkCount, checkSize, tooLong } from "./limits";
+import { asLimit, checkAncestors, checkCount, checkSize } from "./limits";
 import { secret, secretIn, unknown } from "./value";
 import type { Json, Value } from "./value";
 
@@ -44,7 +44,7 @@ export class Encoder {
       // Only half of a surrogate pair gets such an escape.
       return text.includes("\\ud") ? wellFormed(text) : text;
     } catch (error) {
-      throw isObject(error) && error.message === "Invalid string length" ? tooLong() : error;
+      throw asLimit(error);
     }
   }
 
@@ -169,7 +169,11 @@ export function encodeUnread(value: unknown): string {
 
 /** Text from the core as a value, with `Secret`s and `unknown`. */
 export function decode(text: string): Value {
-  return revive(JSON.parse(text)) as Value;
+  try {
+    return revive(JSON.parse(text)) as Value;
+  } catch (error) {
+    throw asLimit(error);
+  }
 }
 
 /** Text from the core as wire JSON. */

@@ -20,7 +20,7 @@ const rank = (name) => LAYERS.findIndex((names) => names.includes(name));
 const source = path.join(__dirname, "..", "src");
 const faults = [];
 for (const file of fs.readdirSync(source, { recursive: true })) {
-  if (!file.endsWith(".rs") || file === "lib.rs") continue;
+  if (!file.endsWith(".rs") || ["lib.rs", "testing.rs"].includes(file)) continue;
   const steps = file.slice(0, -".rs".length).split(path.sep);
   const [layer] = steps;
   if (rank(layer) < 0) faults.push(`src/${file} is in no layer`);

@@ -102,3 +102,22 @@ pub fn suggestion<'n>(wrong: &str, names: impl IntoIterator<Item = &'n str>) -> 
         .map(|(_, name)| format!("; did you mean {name:?}?"))
         .unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_grows_outwards_and_forgets_the_inside_of_a_secret() {
+        let error = Error::new(Code::InvalidValue, "bad").under(Step::Key("hidden")).inside_secret();
+        assert_eq!(error.path(), None);
+        let error = error.under(Step::Index(2)).under(Step::Key("a.b")).context("the old file");
+        assert_eq!(error.to_string(), r#"the old file: bad at ["a.b"][2]"#);
+    }
+
+    #[test]
+    fn only_a_near_name_is_suggested() {
+        assert_eq!(suggestion("Unorderd", ["ignore", "unordered"]), r#"; did you mean "unordered"?"#);
+        assert_eq!(suggestion("zzz", ["ignore", "unordered"]), "");
+    }
+}

@@ -16,6 +16,8 @@ pub mod report;
 pub mod rules;
 pub mod schema;
 pub mod secrets;
+#[cfg(test)]
+mod testing;
 pub mod value;
 
 // Under `cargo test` nothing registers the exports, so they would all count as dead code.

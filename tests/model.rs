@@ -1,32 +1,12 @@
 //! Properties of the codecs, the matcher and the finder of copies, each against a plainer way to do the job.
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-use propmark::codec::{json, protobuf, wire};
-use propmark::error::Code;
 use propmark::path::{self, Matcher, Pattern, Segment, Step};
 use propmark::secrets::Copies;
-use propmark::secrets::input;
 use propmark::value::{Arena, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::{Value as Json, json};
-
-fn wire_value() -> impl Strategy<Value = Json> {
-    let leaf = prop_oneof![
-        Just(Json::Null),
-        Just(json!(wire::UNKNOWN)),
-        any::<bool>().prop_map(Json::from),
-        any::<i32>().prop_map(Json::from),
-        "(?s).{0,150}".prop_map(Json::from),
-    ];
-    leaf.prop_recursive(5, 40, 4, |inner| {
-        prop_oneof![
-            prop::collection::vec(inner.clone(), 0..4).prop_map(Json::from),
-            prop::collection::btree_map(".{0,3}", inner.clone(), 0..4).prop_map(|members| json!(members)),
-            inner.prop_map(|value| json!({ wire::SIGNATURE: wire::SECRET, "value": value })),
-        ]
-    })
-}
+use serde_json::json;
 
 fn segment() -> impl Strategy<Value = Segment> {
     prop_oneof![
@@ -60,23 +40,6 @@ fn encoded(encoding: usize, text: &str) -> String {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn wire_json_survives_a_struct(value in wire_value()) {
-        let (arena, original) = (&Arena::new(), json!({ "key": value }));
-        let text = original.to_string();
-        let bytes = wire::to_struct(arena, input::from_wire(arena, json::read(arena, &text).unwrap()).unwrap());
-        let written = json::write(wire::lower(arena, input::from_struct(arena, &bytes).unwrap()));
-        prop_assert_eq!(serde_json::from_str::<Json>(&written).unwrap(), original);
-    }
-
-    #[test]
-    fn a_struct_that_is_cut_off_is_refused(value in wire_value(), cut in any::<prop::sample::Index>()) {
-        let (arena, text) = (&Arena::new(), json!({ "key": value }).to_string());
-        let bytes = protobuf::write(json::read(arena, &text).unwrap());
-        let error = protobuf::read(arena, &bytes[..=cut.index(bytes.len() - 1)]).err();
-        prop_assert_eq!(error.map(|error| error.code()), Some(Code::InvalidMessage));
-    }
 
     #[test]
     fn a_printed_path_parses_to_its_keys(keys in prop::collection::vec(r#"[a0*."\\\[\] é]{0,5}"#, 0..4)) {

@@ -71,17 +71,6 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           path: artifacts
-      - name: Lay out the packages
-        run: |
-          npx napi create-npm-dirs
-          npx napi artifacts --output-dir artifacts
-          # The main package holds no binary, and must not build one while it is packed.
-          rm -f ./*.node native/*.node
-          npm pkg delete scripts.prepare
-          # Provenance needs each package to name its repository.
-          for package in . npm/*; do
-            (cd "$package" && npm pkg set "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git")
-          done
       - name: Publish
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
@@ -89,5 +78,4 @@ jobs:
         run: |
           registry=$(npm config get registry)
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          npx napi pre-publish --tag-style npm --no-gh-release
-          npm publish --access public
+          node scripts/publish.js artifacts "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"

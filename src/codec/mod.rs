@@ -20,3 +20,6 @@ fn pop_into_arena<'a, T: Copy>(arena: &'a Arena, stack: &mut Vec<T>, start: usiz
     stack.truncate(start);
     slice
 }
+
+#[cfg(test)]
+mod tests;

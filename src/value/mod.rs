@@ -302,3 +302,6 @@ impl<'a> Value<'a> {
 pub fn field<'a>(members: &[Member<'a>], key: &str) -> Option<Value<'a>> {
     members.iter().find(|member| member.0 == key).map(|member| member.1)
 }
+
+#[cfg(test)]
+mod tests;
