@@ -52,7 +52,7 @@ pub fn payloads(mut message: &[u8], number: u64) -> impl Iterator<Item = Result<
         while !message.is_empty() {
             match field(&mut message) {
                 Ok((tag, payload)) if tag == number << 3 | 2 => return Some(Ok(payload)),
-                Ok((tag, _)) if tag >> 3 != number => continue,
+                Ok((tag, _)) if tag >> 3 != number => {}
                 fault => {
                     message = &[];
                     return Some(fault.and(Err(unexpected())));
@@ -90,6 +90,7 @@ fn varint(bytes: &mut &[u8]) -> Result<u64> {
 }
 
 /// Takes one field: its tag, and its payload without any length prefix.
+#[expect(clippy::inline_always, reason = "runs for each field, and the call was much of its cost")]
 #[inline(always)]
 fn field<'a>(bytes: &mut &'a [u8]) -> Result<(u64, &'a [u8])> {
     // Most fields are short strings and messages, whose tag and length take a byte each.
@@ -117,6 +118,7 @@ fn any_field<'a>(bytes: &mut &'a [u8]) -> Result<(u64, &'a [u8])> {
 }
 
 /// A member's key, and the bytes of its value.
+#[expect(clippy::inline_always, reason = "runs for each field, and the call was much of its cost")]
 #[inline(always)]
 fn split_entry(mut entry: &[u8]) -> Result<(&str, &[u8])> {
     let (mut key, mut value) = ("", &[][..]);
@@ -203,6 +205,7 @@ struct Writer {
     start: usize,
 }
 
+#[expect(clippy::cast_possible_truncation, reason = "our tags and short lengths fit a byte")]
 impl Writer {
     fn written(&self) -> usize {
         self.buffer.len() - self.start

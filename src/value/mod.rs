@@ -87,6 +87,7 @@ impl From<bool> for Value<'_> {
 }
 
 impl From<usize> for Value<'_> {
+    #[expect(clippy::cast_precision_loss, reason = "no count comes near 2^53")]
     fn from(count: usize) -> Self {
         Data::Number(Number::Float(count as f64)).into()
     }
@@ -181,6 +182,7 @@ impl<'a> Value<'a> {
     }
 
     /// The number, if it is a whole one that can count or index.
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "checked, and saturates")]
     pub fn as_index(self) -> Option<usize> {
         let Data::Number(number) = self.data else { return None };
         let float = number.to_f64();

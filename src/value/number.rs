@@ -78,6 +78,7 @@ impl<'a> Number<'a> {
     }
 
     /// Equality of value: `1.0` is `1`, `-0` is `0`, and NaN is itself.
+    #[expect(clippy::float_cmp, reason = "any difference is a change")]
     pub fn equals(self, other: Number) -> bool {
         if self.is(other) {
             return true;
