@@ -7,7 +7,7 @@ use super::schema::NativeSchema;
 use crate::codec::{json, text};
 use crate::diff::{self, Rules};
 use crate::error::Result;
-use crate::report::print::Format;
+use crate::report::print::{Color, Format};
 use crate::report::{
     self,
     plan::{self, RenderOptions},
@@ -19,6 +19,28 @@ use crate::value::{Arena, Value};
 pub struct Compared {
     pub changed: bool,
     pub text: String,
+}
+
+/// How to print, as `lib/printing.ts` has checked it.
+#[napi(object)]
+pub struct Style {
+    #[napi(ts_type = r#""text" | "markdown" | "json""#)]
+    pub format: String,
+    pub color: bool,
+}
+
+impl Style {
+    pub fn format(&self) -> Format {
+        match self.format.as_str() {
+            "markdown" => Format::Markdown,
+            "json" => Format::Json,
+            _ => Format::Text,
+        }
+    }
+
+    pub fn color(&self) -> Color {
+        if self.color { Color::On } else { Color::Off }
+    }
 }
 
 fn format(markdown: bool) -> Format {
@@ -33,6 +55,7 @@ pub fn render_plan(
     color: bool,
     max_length: Option<f64>,
 ) -> napi::Result<Written> {
+    let color = if color { Color::On } else { Color::Off };
     let options =
         RenderOptions { format: format(markdown), color, max_length: max_length.map(|max| max as usize) };
     written(|| plan::render(&bytes, schema.map(|it| &*it.schema), options))
@@ -40,11 +63,11 @@ pub fn render_plan(
 
 #[napi]
 pub fn render_diff(result: String, markdown: bool, color: bool, suppressed: bool) -> napi::Result<String> {
+    let color = if color { Color::On } else { Color::Off };
     let (arena, format) = (Arena::new(), if markdown { Format::Markdown } else { Format::Text });
     guard(|| {
-        report::diff::render(
-            &arena,
-            input::from_host(&arena, &result)?,
+        report::diff::print(
+            &report::diff::Listing::from_result(&arena, input::from_host(&arena, &result)?)?,
             report::diff::RenderOptions { format, color, suppressed },
         )
     })
@@ -63,6 +86,7 @@ pub fn diff_files(
         let value = || input::from_wire(arena, json::read(arena, arena.alloc_str(&text::decode(bytes)?))?);
         value().map_err(|error| error.context(what))
     }
+    let color = if color { Color::On } else { Color::Off };
     let arena = &Arena::new();
     guard(|| {
         let rules = Rules::parse(rules.map_or(Ok(Value::NULL), |bytes| read(arena, &bytes, "the rules"))?)?;
@@ -73,9 +97,6 @@ pub fn diff_files(
             read(arena, &news, "the new file")?,
         )?;
         let options = report::diff::RenderOptions { format: format(markdown), color, suppressed: false };
-        Ok(Compared {
-            changed: found.changed(),
-            text: report::diff::render(arena, found.to_value(arena), options)?,
-        })
+        Ok(Compared { changed: found.changed(), text: report::diff::render(arena, &found, options)? })
     })
 }

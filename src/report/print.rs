@@ -1,4 +1,4 @@
-//! What every renderer shares: colour, users' text that stays text, and the lines that differ.
+//! What every printer shares: colour, and users' text that stays text.
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
@@ -13,6 +13,14 @@ pub enum Format {
     #[default]
     Text,
     Markdown,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Color {
+    #[default]
+    Off,
+    On,
 }
 
 /// What a piece of text says, which decides its colour.
@@ -28,10 +36,10 @@ pub enum Tone {
 }
 
 impl Tone {
-    /// The text in this tone's ANSI colour, or as it is without `color`.
-    pub fn paint(self, text: &str, color: bool) -> Cow<'_, str> {
+    /// The text in this tone's ANSI colour, or as it is.
+    pub fn paint(self, text: &str, color: Color) -> Cow<'_, str> {
         let code = match self {
-            _ if !color || text.is_empty() => return text.into(),
+            _ if color == Color::Off || text.is_empty() => return text.into(),
             Self::Add => 32,
             Self::Delete => 31,
             Self::Update => 33,
@@ -77,6 +85,19 @@ pub fn html_code(text: &str) -> String {
     out + "</code>"
 }
 
+/// Code for a line of an HTML block, where Markdown is not read, so that an address keeps its spelling.
+pub fn html_block_code(text: &str) -> String {
+    let mut out = String::from("<code>");
+    for c in safe(text).chars() {
+        if matches!(c, '&' | '<' | '>' | '@' | '`') {
+            let _ = write!(out, "&#{};", u32::from(c));
+        } else {
+            out.push(c);
+        }
+    }
+    out + "</code>"
+}
+
 /// A fenced block that no line of the body can close. It ends in a line break.
 pub fn fence(language: &str, body: &str) -> String {
     let ticks = ticks(body, 3);
@@ -95,6 +116,10 @@ mod tests {
     fn no_text_leaves_its_code() {
         assert_eq!(code("`@all``\n"), "``` `@all``\\n ```");
         assert_eq!(cell("a\\|<b>"), "<code>a&#92;&#124;&#60;b&#62;</code>");
+        assert_eq!(
+            html_block_code("a_b[\"</code>\n\n@x\"]"),
+            "<code>a_b[\"&#60;/code&#62;\\n\\n&#64;x\"]</code>"
+        );
         assert_eq!(fence("diff", "````\r@all\n"), "`````diff\n````\\r@all\n`````\n");
     }
 }

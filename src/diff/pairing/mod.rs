@@ -1,8 +1,8 @@
 //! Which old element of a list each new one is.
 
 mod candidates;
+pub mod display;
 mod matching;
-pub mod sequence;
 
 use super::judge::Differ;
 use super::place::Place;

@@ -4,8 +4,8 @@
 //! in the tree: this lays two values side by side, where [`crate::diff`] asks whether they differ.
 
 use super::Tool;
-use super::pairing::{self, Pair};
 use super::tree::{Action, Body, Entry, Node, Remarked, Style, overall};
+use crate::diff::pairing::display::{self, Pair, Prefer};
 use crate::formats::mask;
 use crate::path::{Cursor, Matcher, Step};
 use crate::schema::{Form, Role, Shape};
@@ -252,17 +252,17 @@ impl<'a> Comparer<'_, 'a> {
         let (old, new) = (site.old.value.items(), site.new.value.items());
         let is_tuple = matches!(site.guide, Guide::Schema(shape) if matches!(shape.form, Form::Tuple(_)));
         if old.is_empty() || new.is_empty() || style == Style::NestedList || is_tuple {
-            return pairing::by_position(old.len(), new.len());
+            return display::by_position(old.len(), new.len());
         }
         if style != Style::List {
-            return pairing::by_equality(old, new);
+            return display::by_equality(old, new);
         }
         let known =
             |item: Value<'a>| if item.any(&Value::is_unknown) { mask::known(self.arena, item) } else { item };
         let [olds, news] =
             [old, new].map(|side| side.iter().map(|item| known(*item).data_hash()).collect::<Vec<_>>());
-        if self.tool == Tool::Terraform && old.len() == new.len() && !pairing::all_remain(&olds, &news) {
-            return pairing::by_position(old.len(), new.len());
+        if self.tool == Tool::Terraform && old.len() == new.len() && !display::all_remain(&olds, &news) {
+            return display::by_position(old.len(), new.len());
         }
         let objects = match site.guide {
             Guide::Schema(shape) => {
@@ -271,7 +271,8 @@ impl<'a> Comparer<'_, 'a> {
             _ => None,
         };
         let has_lines = |item: Value| item.as_str().is_some_and(|text| text.contains('\n'));
-        pairing::by_sequence(&olds, &news, self.tool == Tool::OpenTofu, |a, b| {
+        let prefer = if self.tool == Tool::OpenTofu { Prefer::Nearest } else { Prefer::Equal };
+        display::by_sequence(&olds, &news, prefer, |a, b| {
             objects.unwrap_or(old[a].is_object() && new[b].is_object())
                 || (self.tool == Tool::OpenTofu && has_lines(old[a]) && has_lines(new[b]))
         })

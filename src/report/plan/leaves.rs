@@ -1,11 +1,11 @@
 //! Compares scalars, and the strings that are shown as lines or as JSON.
 
 use super::compare::{Comparer, Guide, Side, Site};
-use super::pairing;
 use super::tree::{Action, Body, Node};
 use crate::codec::json;
+use crate::diff::pairing::display::{self, Edit};
 use crate::path::Cursor;
-use crate::value::{Value, hash_of};
+use crate::value::Value;
 
 impl<'a> Comparer<'_, 'a> {
     pub fn leaf(&self, site: &Site<'a>) -> Node<'a> {
@@ -50,13 +50,10 @@ fn text<'a>(action: Action, old: Value<'a>, new: Value<'a>) -> Body<'a> {
         let shown = if action == Action::Delete { old } else { new };
         return Body::Lines(shown.into_iter().map(|line| (Action::Keep, line)).collect());
     }
-    let [olds, news] = [&old, &new].map(|side| side.iter().map(hash_of).collect::<Vec<_>>());
-    let line = |pair| match pair {
-        (Some(index), Some(_)) => Some((Action::Keep, old[index])),
-        (Some(index), None) => Some((Action::Delete, old[index])),
-        (None, index) => index.map(|index: usize| (Action::Create, new[index])),
+    let line = |edit| match edit {
+        Edit::Keep(line) => (Action::Keep, line),
+        Edit::Delete(line) => (Action::Delete, line),
+        Edit::Add(line) => (Action::Create, line),
     };
-    Body::Lines(
-        pairing::by_sequence(&olds, &news, false, |_, _| false).into_iter().filter_map(line).collect(),
-    )
+    Body::Lines(display::lines(&old, &new).into_iter().map(line).collect())
 }

@@ -10,7 +10,6 @@ mod heading;
 mod leaves;
 mod lines;
 mod markdown;
-mod pairing;
 mod quote;
 mod report;
 mod text;
@@ -18,7 +17,7 @@ mod tree;
 
 use crate::error::Result;
 use crate::formats::{self, Outcome};
-use crate::report::print::Format;
+use crate::report::print::{Color, Format};
 use crate::schema::Schema;
 use crate::value::Value;
 use report::Report;
@@ -26,7 +25,7 @@ use report::Report;
 #[derive(Clone, Copy, Default)]
 pub struct RenderOptions {
     pub format: Format,
-    pub color: bool,
+    pub color: Color,
     pub max_length: Option<usize>,
 }
 
@@ -66,7 +65,7 @@ pub fn render(bytes: &[u8], schema: Option<&Schema>, options: RenderOptions) -> 
         let report = Report::of(plan)?;
         match options.format {
             Format::Text => text::print(&report, options.color, options.max_length),
-            Format::Markdown => markdown::print(&report, options.max_length),
+            Format::Markdown | Format::Json => markdown::print(&report, options.max_length),
         }
     })
 }

@@ -4,11 +4,11 @@ use super::budget::{Budget, Omitted, Part, length};
 use super::lines::Line;
 use super::report::Report;
 use crate::error::Result;
-use crate::report::print::{Tone, safe};
+use crate::report::print::{Color, Tone, safe};
 
 const FORCES: &str = "# forces replacement";
 
-pub fn print(report: &Report, color: bool, limit: Option<usize>) -> Result<String> {
+pub fn print(report: &Report, color: Color, limit: Option<usize>) -> Result<String> {
     let title = |text: &str| Tone::Strong.paint(text, color).into_owned();
     let caveats: String = report.caveats.iter().map(|caveat| title(caveat) + "\n\n").collect();
     let totals = match report.totals() {
@@ -53,7 +53,7 @@ pub fn print(report: &Report, color: bool, limit: Option<usize>) -> Result<Strin
     Ok(assemble(&kept, &note(Omitted::of(dropped.iter().map(|part| part.0)))))
 }
 
-fn lines(lines: &[Line], color: bool) -> String {
+fn lines(lines: &[Line], color: Color) -> String {
     let mut out = String::new();
     for Line { column, sign, text } in lines {
         let tone = match *sign {

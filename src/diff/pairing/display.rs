@@ -1,10 +1,14 @@
-//! Decides which old element of a collection is shown against which new one.
+//! Pairs elements and lines for display, as Terraform does.
+//!
+//! The other strategies here decide whether two lists differ under rules. These know no rules and decide
+//! nothing: they choose which old element is printed against which new one, and must choose as `terraform show`
+//! does, even where another choice would be shorter.
 
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
+use similar::{Algorithm, DiffTag};
 
-use crate::diff::pairing::sequence::{self, Edit};
 use crate::value::{Value, combine, hash_of};
 
 /// The index of an element on each side that has it.
@@ -12,6 +16,32 @@ pub type Pair = (Option<usize>, Option<usize>);
 
 /// The largest table that [`common`] fills.
 const CELLS: usize = 1 << 20;
+
+/// One line of a line diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit<'a> {
+    Keep(&'a str),
+    Delete(&'a str),
+    Add(&'a str),
+}
+
+/// Which partner an element takes when one that is only alike stands before one that is equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefer {
+    Equal,
+    Nearest,
+}
+
+/// The one line diff. Between kept lines, deletions come first.
+pub fn lines<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<Edit<'a>> {
+    let [olds, news] = [old, new].map(|side| side.iter().map(hash_of).collect::<Vec<_>>());
+    let edit = |pair: Pair| match pair {
+        (Some(index), Some(_)) => Some(Edit::Keep(old[index])),
+        (Some(index), None) => Some(Edit::Delete(old[index])),
+        (None, index) => index.map(|index| Edit::Add(new[index])),
+    };
+    by_sequence(&olds, &news, Prefer::Equal, |_, _| false).into_iter().filter_map(edit).collect()
+}
 
 pub fn by_position(old: usize, new: usize) -> Vec<Pair> {
     (0..old.max(new)).map(|at| ((at < old).then_some(at), (at < new).then_some(at))).collect()
@@ -48,15 +78,20 @@ pub fn all_remain(old: &[u64], new: &[u64]) -> bool {
 }
 
 /// A sequence: common elements pair up, and between them so does each old and new one that `alike` accepts.
-/// If `eager`, an element that is alike is preferred even to an equal one further on.
-pub fn by_sequence(old: &[u64], new: &[u64], eager: bool, alike: impl Fn(usize, usize) -> bool) -> Vec<Pair> {
+pub fn by_sequence(
+    old: &[u64],
+    new: &[u64],
+    prefer: Prefer,
+    alike: impl Fn(usize, usize) -> bool,
+) -> Vec<Pair> {
     let (mut pairs, mut from, mut to) = (Vec::new(), 0, 0);
     for anchor in common(old, new).into_iter().map(Some).chain([None]) {
         loop {
             let (a, b) = ((from < old.len()).then_some(from), (to < new.len()).then_some(to));
             let (gone, fresh) =
                 (a.is_some_and(|a| Some(old[a]) != anchor), b.is_some_and(|b| Some(new[b]) != anchor));
-            let paired = a.zip(b).is_some_and(|(a, b)| fresh && (gone || eager) && alike(a, b));
+            let paired =
+                a.zip(b).is_some_and(|(a, b)| fresh && (gone || prefer == Prefer::Nearest) && alike(a, b));
             let pair = match (gone, fresh) {
                 (true, _) if !paired => (a, None),
                 (_, true) if !paired => (None, b),
@@ -81,8 +116,10 @@ fn common(old: &[u64], new: &[u64]) -> Vec<u64> {
     let (a, b) = (&a[head..], &b[head..]);
     let mut middle = Vec::new();
     if a.len().saturating_mul(b.len()) > CELLS {
-        let kept = |edit| if let Edit::Keep(index, _) = edit { Some(a[index]) } else { None };
-        middle.extend(sequence::edits(a, b).into_iter().filter_map(kept));
+        let runs = similar::capture_diff_slices(Algorithm::Myers, a, b);
+        middle.extend(
+            runs.iter().filter(|run| run.tag() == DiffTag::Equal).flat_map(|run| &a[run.old_range()]),
+        );
     } else {
         let cell = |x: usize, y: usize| x * (b.len() + 1) + y;
         let mut lengths = vec![0u16; cell(a.len(), b.len()) + 1];
@@ -104,4 +141,52 @@ fn common(old: &[u64], new: &[u64]) -> Vec<u64> {
         middle.reverse();
     }
     [&old[..head], &middle, &old[old.len() - tail..]].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::value::Arena;
+
+    #[test]
+    fn deletions_come_before_additions() {
+        use Edit::{Add, Delete, Keep};
+        assert_eq!(lines(&["a", "b", "c"], &["a", "x", "c"]), [Keep("a"), Delete("b"), Add("x"), Keep("c")]);
+    }
+
+    #[test]
+    fn a_set_pairs_only_elements_with_the_same_marks_and_no_unknown() {
+        let arena = Arena::new();
+        let (plain, pending) = (Value::from("a"), Value::list(&arena, [Value::UNKNOWN]));
+        assert_eq!(
+            by_equality(&[plain, pending], &[plain.marked(), pending, plain]),
+            [(Some(0), Some(2)), (Some(1), None), (None, Some(0)), (None, Some(1))]
+        );
+    }
+
+    #[test]
+    fn a_change_too_large_for_a_table_still_keeps_what_is_common() {
+        let old: Vec<u64> = (0..2000).collect();
+        let new: Vec<u64> = [9000].into_iter().chain(1..1999).chain([9001]).collect();
+        assert!(old.len() * new.len() > CELLS);
+        assert_eq!(common(&old, &new), old[1..1999]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_element_is_shown_once_and_in_order(
+            old in prop::collection::vec(0..4u64, 0..9),
+            new in prop::collection::vec(0..4u64, 0..9),
+            prefer in prop::sample::select(vec![Prefer::Equal, Prefer::Nearest]),
+        ) {
+            let pairs = by_sequence(&old, &new, prefer, |a, b| old[a] % 2 == new[b] % 2);
+            prop_assert!(pairs.iter().filter_map(|pair| pair.0).eq(0..old.len()));
+            prop_assert!(pairs.iter().filter_map(|pair| pair.1).eq(0..new.len()));
+        }
+    }
 }
