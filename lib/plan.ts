@@ -1,6 +1,8 @@
-import type { NativeSchema } from "../native/binding";
+import type { NativeOptions } from "../native/binding";
 import { PropmarkError, check, checkOptions } from "./errors";
 import { core, native } from "./native";
+import { DOCUMENT_OPTIONS, nativeOptions, warn } from "./plan/options";
+import type { DocumentOptions } from "./plan/options";
 import { printing } from "./printing";
 import { compile } from "./rules";
 import type { Rules } from "./rules";
@@ -9,15 +11,9 @@ import type { Value } from "./value";
 import { decode, encode } from "./wire";
 
 export { Schema };
+export type { Config, DocumentOptions } from "./plan/options";
 export * from "./plan/review";
 export * from "./plan/scrub";
-
-export interface DocumentOptions {
-  /** Finds the secrets that only a schema marks, and makes rendering exact. */
-  schema?: Schema;
-  /** Hears of what may have been missed: no schema, types that the schema lacks, encrypted secrets. */
-  onWarning?: (message: string) => void;
-}
 
 export interface RenderOptions {
   /** `"text"` unless given. */
@@ -62,22 +58,18 @@ export interface PlannedResource {
 const EMPTY = '{"format_version":"1.2","planned_values":{"root_module":{}},"resource_changes":[]}\n';
 
 function read<T extends { warnings: string[] }>(
-  work: (bytes: Uint8Array, schema?: NativeSchema) => T,
+  work: (bytes: Uint8Array, options: NativeOptions) => T,
   text: unknown,
   options: DocumentOptions,
 ): T {
-  checkOptions(options, ["schema", "onWarning"]);
-  const { schema, onWarning = () => {} } = options;
-  check(typeof onWarning === "function", "onWarning must be a function");
-  const outcome = core(() =>
-    work(bytesOf(text, "the document"), schema === undefined ? schema : handleOf(schema)),
-  );
-  for (const warning of outcome.warnings) onWarning(warning);
+  checkOptions(options, DOCUMENT_OPTIONS);
+  const outcome = core(() => work(bytesOf(text, "the document"), nativeOptions(options)));
+  warn(options, outcome.warnings);
   return outcome;
 }
 
 function changesIn(stored: Uint8Array): ResourceChange[] {
-  return decode(core(() => native.planChanges(stored))) as unknown as ResourceChange[];
+  return decode(core(() => native.planChanges(stored, nativeOptions({})))) as unknown as ResourceChange[];
 }
 
 /** A plan's text and what is known of it. It is kept apart, so that printing a `Plan` shows none of it. */
@@ -183,7 +175,10 @@ export class Plan {
 
   /** A plan that is safe to share, and renders the same. */
   redact(): Plan {
-    return holding(new Plan(), core(() => native.redactDocument(contentsOf(this).stored)).bytes);
+    return holding(
+      new Plan(),
+      core(() => native.redactDocument(contentsOf(this).stored, nativeOptions({}))).bytes,
+    );
   }
 
   /** Prints the plan without its secrets and their copies. */
@@ -210,7 +205,8 @@ export function markState(
   options: Pick<DocumentOptions, "onWarning"> = {},
 ): string {
   checkOptions(options, ["onWarning"]);
-  return read((bytes) => native.markDocument(bytes, handleOf(schema)), text, options).bytes.toString();
+  handleOf(schema);
+  return read(native.markDocument, text, { ...options, schema }).bytes.toString();
 }
 
 /** A plan, state in either form or a Pulumi stack export, without its secrets and their copies. */

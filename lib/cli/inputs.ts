@@ -1,4 +1,5 @@
-import type { NativeSchema } from "../../native/binding";
+import type { File, NamedSecret, NativeOptions, NativeSchema } from "../../native/binding";
+import { check } from "../errors";
 import { printing } from "../printing";
 import type { Command, Flags, Result } from "./arguments";
 import { read } from "./files";
@@ -10,6 +11,41 @@ async function schemaOf({ schema }: Flags): Promise<NativeSchema | undefined> {
   if (schema === undefined) return undefined;
   const [{ core, native }, bytes] = [binding(), await read(schema)];
   return core(() => native.NativeSchema.either(bytes));
+}
+
+/** The flags by which the user says what is secret, and how a command's usage spells them. */
+export const SECRET_FLAGS = ["schema", "config", "secret-env", "secrets-from"] as const;
+export const SECRET_USAGE = "[--schema F] [--config F] [--secret-env NAME]... [--secrets-from F]...";
+
+/** What is no such name may be the secret itself, which a shell put in for `$NAME`. */
+const VARIABLE_NAME = /^([A-Z]+\d{0,2}|[A-Z][A-Z\d]*(_[A-Z\d]+)+|TF_VAR_[a-z_]+)$/;
+
+function secretOf(name: string, index: number): NamedSecret {
+  const text = process.env[name];
+  const named = name.length <= 64 && VARIABLE_NAME.test(name);
+  check(
+    typeof text === "string" && text !== "",
+    named
+      ? `--secret-env: the variable ${name} is not set, or is empty`
+      : `--secret-env takes the name of a variable that is set and not empty, never its value (flag ${index + 1})`,
+  );
+  return { source: `--secret-env ${name}`, text };
+}
+
+/** Reads the files, in order. */
+export async function filesOf(names: readonly string[]): Promise<File[]> {
+  const files: File[] = [];
+  for (const name of names) files.push({ name, bytes: await read(name) });
+  return files;
+}
+
+/** Reads all that `SECRET_FLAGS` name. */
+export async function optionsOf(flags: Flags): Promise<NativeOptions> {
+  const [{ core, native }, secrets] = [binding(), (flags["secret-env"] ?? []).map(secretOf)];
+  const bytes = flags.config === undefined ? undefined : await read(flags.config);
+  const config = bytes && core(() => native.NativeConfig.fromFile(bytes));
+  const [schema, sources] = [await schemaOf(flags), await filesOf(flags["secrets-from"] ?? [])];
+  return new native.NativeOptions(schema, config, secrets, sources);
 }
 
 export function style(flags: Flags): { markdown: boolean; color: boolean } {

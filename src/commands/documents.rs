@@ -1,1 +1,43 @@
-//! `redact`, `mark` and `leaks`.
+//! `redact`, `leaks` and `mark`. Each takes every document in its input.
+
+use crate::error::Result;
+use crate::formats::{Documents, Input, Leak, Options, Outcome, Storage};
+
+/// The documents without their secrets and the copies of those.
+pub fn redact(input: Input, options: &Options) -> Result<Outcome<String>> {
+    rewrite(input, options, |documents, index| {
+        let redacted = documents.redacted(index, |_| true);
+        Ok(documents.all[index].write(redacted))
+    })
+}
+
+/// The documents with the marks of the schema and the config added to their own. The secrets stay in the clear.
+pub fn mark(input: Input, options: &Options) -> Result<Outcome<String>> {
+    rewrite(input, options, |documents, index| {
+        let document = &documents.all[index];
+        Ok(document.write(document.format.declare_marks(document)?))
+    })
+}
+
+/// The places at which a secret stands under none of its document's own marks.
+pub fn leaks(input: Input, options: &Options) -> Result<Outcome<Vec<Leak>>> {
+    let mut storage = Storage::default();
+    let mut documents = Documents::open(&mut storage, &[input], options)?;
+    let leaks = (0..documents.all.len()).flat_map(|index| documents.leaks(index)).collect();
+    Ok(documents.outcome(leaks))
+}
+
+/// Joins a new text for each document.
+fn rewrite(
+    input: Input,
+    options: &Options,
+    write: impl Fn(&mut Documents, usize) -> Result<String>,
+) -> Result<Outcome<String>> {
+    let mut storage = Storage::default();
+    let mut documents = Documents::open(&mut storage, &[input], options)?;
+    let mut text = write(&mut documents, 0)?;
+    for index in 1..documents.all.len() {
+        text += &write(&mut documents, index)?;
+    }
+    Ok(documents.outcome(text))
+}

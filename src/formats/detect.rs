@@ -1,14 +1,22 @@
-//! Tells what a file is. For the usual mistakes it names the right command, and never quotes the file.
+//! Tells what a file holds. For the usual mistakes it names the right command, and never quotes the file.
 
 use std::borrow::Cow;
 
-use super::{Kind, invalid, layout};
+use super::{Format, invalid, layout, registry};
 use crate::codec::{self, json};
 use crate::error::{Code, Error, Result};
 use crate::value::{Arena, Value};
 
-const SAVE: &str =
-    "save a plan with `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`";
+const SAVE: &str = "save a plan with `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`, \
+                    or a preview with `pulumi preview --json > preview.json`";
+
+/// One document of a file.
+pub struct Read<'a> {
+    pub format: &'static dyn Format,
+    pub root: Value<'a>,
+    /// Of its text, in bytes.
+    pub length: usize,
+}
 
 pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     match bytes {
@@ -20,109 +28,76 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     }
 }
 
-pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<(Kind, Value<'a>)> {
-    let root = json::read(arena, text).map_err(|error| unreadable(text, error))?;
-    let kind = kind(root)?;
-    layout::check(layout::of(kind), root)?;
-    Ok((kind, root))
-}
-
-fn is_log(line: Value) -> bool {
-    line.get("@level").is_some() && line.get("@message").is_some()
-}
-
-fn log_stream() -> Error {
-    invalid(format!("this is the log stream of `terraform plan -json`, not a plan; {SAVE}"))
-}
-
-fn unreadable(text: &str, error: Error) -> Error {
-    if error.code() == Code::LimitExceeded {
-        return error;
-    }
-    let body = text.trim();
-    let first = body.lines().find(|line| line.starts_with('{')).unwrap_or_default();
-    let arena = Arena::new();
-    if json::read(&arena, first).is_ok_and(is_log) {
-        return log_stream();
-    }
-    // A whole object with text after it, or the start of one with text before it.
-    let trailed =
-        jiter::Jiter::new(body.as_bytes()).next_skip().is_ok() && !error.to_string().contains("repeated");
-    let wrapped = if body.starts_with('{') {
-        trailed
-    } else {
-        body.contains("{\"format_version\"") || !first.is_empty()
+/// Reads the one or more documents that stand in a row in the text.
+pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Read<'a>>> {
+    let error = match json::read(arena, text) {
+        Ok(root) => return Ok(vec![recognize(root, text.len())?]),
+        Err(error) if error.code() == Code::LimitExceeded => return Err(error),
+        Err(error) => error,
     };
-    let why = if body.is_empty() {
+    let (mut all, mut rest) = (Vec::new(), text.trim());
+    while let Some((first, after)) =
+        split_object(rest).filter(|(_, after)| !all.is_empty() || !after.is_empty())
+    {
+        let one = json::read(arena, first).and_then(|root| recognize(root, first.len()));
+        all.push(one.map_err(|error| numbered(error, all.len()))?);
+        // Files that were joined each bring their byte order mark.
+        rest = after.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    }
+    match all.len() {
+        0 => Err(unreadable(rest, &error)),
+        _ if rest.is_empty() => Ok(all),
+        count if rest.starts_with('{') => {
+            Err(numbered(json::read(arena, rest).err().unwrap_or(error), count))
+        }
+        _ => Err(wrapped()),
+    }
+}
+
+/// The JSON object at the start of a text, and what follows it.
+fn split_object(text: &str) -> Option<(&str, &str)> {
+    let mut tokens = jiter::Jiter::new(text.as_bytes());
+    (text.starts_with('{') && tokens.next_skip().is_ok()).then(|| text.split_at(tokens.current_index()))
+}
+
+/// Says which document of a stream is at fault, unless it is the first.
+fn numbered(error: Error, index: usize) -> Error {
+    if index == 0 { error } else { error.context(format_args!("document {} of the input", index + 1)) }
+}
+
+fn recognize(root: Value, length: usize) -> Result<Read> {
+    for format in registry() {
+        if format.recognize(root)? {
+            layout::check(format.syntax().layout, root)?;
+            return Ok(Read { format, root, length });
+        }
+    }
+    Err(invalid(
+        "this JSON is not a plan, state or stack export; make one with `terraform show -json tfplan`, \
+         `terraform state pull`, `pulumi preview --json` or `pulumi stack export`",
+    ))
+}
+
+fn wrapped() -> Error {
+    let why = "there is other text around the JSON, as a CI wrapper prints it; run `terraform show -json` itself \
+               (with hashicorp/setup-terraform, set `terraform_wrapper: false`), and keep standard error out of the file";
+    Error::new(Code::InvalidJson, why)
+}
+
+/// Explains text that does not start with a whole JSON object.
+fn unreadable(text: &str, error: &Error) -> Error {
+    if let Some(refusal) = registry().find_map(|format| format.refuse_text(text)) {
+        return refusal;
+    }
+    let holds_object = text.lines().any(|line| line.starts_with('{') || line.contains("{\""));
+    let why = if text.is_empty() {
         format!("the input is empty; {SAVE}")
-    } else if wrapped && !body.starts_with("[\n") {
-        "there is other text around the JSON, as a CI wrapper prints it; run `terraform show -json` itself \
-         (with hashicorp/setup-terraform, set `terraform_wrapper: false`), and keep standard error out of the file"
-            .to_owned()
-    } else if body.starts_with(['{', '[']) {
-        format!("{error}; save it again with `terraform show -json` or `terraform state pull`")
+    } else if holds_object && !text.starts_with('{') && !text.starts_with("[\n") && !text.starts_with("[{") {
+        return wrapped();
+    } else if text.starts_with(['{', '[']) {
+        format!("{error}; save it again with `terraform show -json`, `terraform state pull` or Pulumi")
     } else {
         format!("the input is not JSON; {SAVE}")
     };
     Error::new(Code::InvalidJson, why)
-}
-
-fn kind(root: Value) -> Result<Kind> {
-    let has = |key| root.get(key).is_some();
-    let later = |what| {
-        invalid(format!(
-            "this {what} has a later major format than this version of propmark reads; upgrade propmark"
-        ))
-    };
-    if has("encrypted_data") {
-        return Err(invalid(
-            "this state or plan is encrypted; decrypt it with `tofu state pull` or `tofu show -json`",
-        ));
-    }
-    if has("deployment") || has("checkpoint") {
-        return match root.at("version").as_index() {
-            Some(5..) => Err(later("stack export")),
-            Some(3..) => Ok(Kind::Stack),
-            _ => Err(invalid(
-                "this stack export is too old or has no version; save it again with `pulumi stack export`",
-            )),
-        };
-    }
-    if let Some(version) = root.at("format_version").as_str() {
-        let sections = ["planned_values", "resource_changes", "output_changes", "resource_drift", "errored"];
-        let plan = sections.into_iter().any(has);
-        if !matches!(version.split('.').next(), Some("0" | "1")) {
-            return Err(later(if plan { "plan" } else { "document" }));
-        } else if plan {
-            return Ok(Kind::Plan);
-        } else if has("provider_schemas") {
-            return Err(invalid(format!("this is a provider schema, which goes after --schema; {SAVE}")));
-        } else if has("values") || root.members().len() == 1 + usize::from(has("terraform_version")) {
-            return Ok(Kind::ShownState);
-        }
-    }
-    if has("lineage") || has("terraform_version") {
-        match root.at("version").as_index() {
-            Some(5..) => return Err(later("state")),
-            Some(4) => return Ok(Kind::State),
-            Some(_) if has("backend") => {
-                return Err(invalid(
-                    "this is a backend's settings, not state; get the state with `terraform state pull`",
-                ));
-            }
-            Some(_) => {
-                return Err(invalid(
-                    "this state is from Terraform 0.11 or earlier; upgrade it with `terraform state pull`",
-                ));
-            }
-            None => {}
-        }
-    }
-    if is_log(root) {
-        return Err(log_stream());
-    }
-    Err(invalid(
-        "this JSON is not a plan, state or stack export; make one with `terraform show -json tfplan`, \
-         `terraform state pull` or `pulumi stack export`",
-    ))
 }

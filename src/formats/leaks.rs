@@ -1,15 +1,21 @@
 //! A leak is whatever redaction changes that the document's own marks do not cover.
 
+use super::Document;
 use crate::codec::printable;
 use crate::path::{self, Step};
 use crate::value::Value;
 
-/// The three trees are one document: with its own marks, with all marks, and redacted. Paths are spelled as
-/// in the last, so they hold no secret.
-pub fn find<'a>(declared: Value<'a>, marked: Value<'a>, redacted: Value<'a>) -> Vec<String> {
+#[derive(Debug, PartialEq, Eq)]
+pub struct Leak {
+    pub path: String,
+}
+
+/// The two trees are the document with its own marks, and redacted. Paths are spelled as in the last, so they
+/// hold no secret.
+pub fn find<'a>(document: &Document<'a>, declared: Value<'a>, redacted: Value<'a>) -> Vec<Leak> {
     let mut found = Vec::new();
-    walk([declared, marked, redacted], false, &mut Vec::new(), &mut found);
-    found
+    walk([declared, document.marked, redacted], false, &mut Vec::new(), &mut found);
+    found.into_iter().map(|path| Leak { path }).collect()
 }
 
 fn walk<'a>(trees: [Value<'a>; 3], renamed: bool, at: &mut Vec<Step<'a>>, found: &mut Vec<String>) {

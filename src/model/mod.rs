@@ -2,6 +2,8 @@
 
 mod change;
 mod change_set;
+mod resource;
 
 pub use change::{Action, Import, Ownership, Reason, ResourceChange, Typing};
 pub use change_set::{ChangeSet, Completeness, Drift, FailedCheck, Invocation, OutputChange, Tool};
+pub use resource::Resource;

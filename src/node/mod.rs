@@ -6,6 +6,7 @@
 
 mod check;
 mod diff;
+mod options;
 mod plan;
 mod policy;
 mod provider;

@@ -3,12 +3,13 @@ use napi_derive::napi;
 
 use super::diff::CompiledRules;
 use super::guard;
+use super::options::NativeOptions;
 use super::schema::NativeSchema;
 use crate::codec::{host, text};
-use crate::commands::stored_plan as plan;
+use crate::commands::{documents, stored_plan as plan};
 use crate::error::Result;
-use crate::formats::build::{self, Resource};
-use crate::formats::{self, Outcome};
+use crate::formats::terraform::build::{self, Resource};
+use crate::formats::{Input, Outcome};
 use crate::secrets::input;
 use crate::value::Arena;
 
@@ -33,35 +34,34 @@ pub(super) fn written(work: impl FnOnce() -> Result<Outcome<String>>) -> napi::R
 }
 
 #[napi]
-pub fn redact_document(bytes: Uint8Array, schema: Option<&NativeSchema>) -> napi::Result<Written> {
-    written(|| formats::redact(&bytes, schema.map(|it| &*it.schema)))
+pub fn redact_document(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Written> {
+    written(|| documents::redact(Input::unnamed(&bytes), &options.get()))
 }
 
 #[napi]
-pub fn mark_document(bytes: Uint8Array, schema: &NativeSchema) -> napi::Result<Written> {
-    written(|| formats::mark(&bytes, &schema.schema))
+pub fn mark_document(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Written> {
+    written(|| documents::mark(Input::unnamed(&bytes), &options.get()))
 }
 
 #[napi]
-pub fn find_leaks(bytes: Uint8Array, schema: Option<&NativeSchema>) -> napi::Result<Leaks> {
-    let Outcome { result, warnings } = guard(|| formats::leaks(&bytes, schema.map(|it| &*it.schema)))?;
-    Ok(Leaks { paths: result, warnings })
+pub fn find_leaks(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Leaks> {
+    let Outcome { result, warnings } = guard(|| documents::leaks(Input::unnamed(&bytes), &options.get()))?;
+    Ok(Leaks { paths: result.into_iter().map(|leak| leak.path).collect(), warnings })
 }
 
 #[napi]
-pub fn store_plan(bytes: Uint8Array, schema: Option<&NativeSchema>) -> napi::Result<Written> {
-    written(|| plan::store(&bytes, schema.map(|it| &*it.schema)))
+pub fn store_plan(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Written> {
+    written(|| plan::store(&bytes, &options.get()))
 }
 
 #[napi]
-pub fn plan_changes(bytes: Uint8Array) -> napi::Result<String> {
-    guard(|| plan::changes(&bytes))
+pub fn plan_changes(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<String> {
+    guard(|| plan::changes(&bytes, &options.get()))
 }
 
 #[napi]
 pub fn plan_schemas(bytes: Uint8Array) -> napi::Result<String> {
-    guard(|| formats::open(&bytes, None, |plan| Ok(formats::schemas_in(plan.arena, plan.root))))
-        .map(|it| it.result)
+    guard(|| plan::schemas(&bytes))
 }
 
 #[napi]

@@ -1,6 +1,6 @@
 //! Terraform's masks: trees of booleans that mirror a value, and say what in it is sensitive or unknown.
 
-use super::{Types, edit, edit_each};
+use crate::formats::{Types, edit, edit_each};
 use crate::path::Step;
 use crate::schema::Shape;
 use crate::value::{Arena, Data, Lookup, Value, pair_members};
@@ -113,7 +113,7 @@ fn cover<'a>(arena: &'a Arena, mask: Value<'a>, value: Value<'a>) -> Value<'a> {
 }
 
 /// A plan or shown state with the schema's marks in its masks, on the prior and the planned value alike.
-pub fn complete<'a>(arena: &'a Arena, types: &mut Types<'a>, mut root: Value<'a>) -> Value<'a> {
+pub fn complete<'a>(arena: &'a Arena, types: &Types<'a>, mut root: Value<'a>) -> Value<'a> {
     let covered = |record: Value<'a>, key, value: Value<'a>| {
         if value.contains_secret() {
             record.with(arena, key, cover(arena, record.at(key), value))
@@ -128,15 +128,15 @@ pub fn complete<'a>(arena: &'a Arena, types: &mut Types<'a>, mut root: Value<'a>
             covered(covered(change, "before_sensitive", before), "after_sensitive", after)
         })
     });
-    let mut values = |values| {
+    let values = |values| {
         each_resource(arena, values, &mut |resource| {
             let Some(shape) = types.of_resource(resource) else { return resource };
             let value = apply(arena, resource.at("values"), resource.at("sensitive_values"));
             covered(resource, "sensitive_values", shape.mark(arena, value))
         })
     };
-    root = edit(arena, root, "values", &mut values);
-    root = edit(arena, root, "planned_values", &mut values);
+    root = edit(arena, root, "values", values);
+    root = edit(arena, root, "planned_values", values);
     edit(arena, root, "prior_state", |state| edit(arena, state, "values", values))
 }
 

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::secrets::Secrets;
-use super::{edit, edit_each, mask, text};
+use super::mask;
+use crate::formats::{Marker, edit, edit_each, text};
 use crate::path::Step;
 use crate::schema::{Kind, Shape};
 use crate::value::marks::overlay;
@@ -79,8 +79,21 @@ struct Providers<'a> {
     variables: HashMap<&'a str, Variables<'a>>,
 }
 
-impl<'a> Secrets<'_, 'a> {
-    pub fn configuration(&mut self, plan: Value<'a>) -> Value<'a> {
+/// One planned value for each block of configuration, by module path, mode, type and name.
+pub type Planned<'a> = HashMap<(String, [&'a str; 3]), Value<'a>>;
+
+pub fn mark<'a>(marker: &mut Marker<'_, 'a>, plan: Value<'a>, planned: Planned<'a>) -> Value<'a> {
+    Walk { arena: marker.arena, marker, planned }.configuration(plan)
+}
+
+struct Walk<'w, 'm, 'a> {
+    arena: &'a Arena,
+    marker: &'w mut Marker<'m, 'a>,
+    planned: Planned<'a>,
+}
+
+impl<'a> Walk<'_, '_, 'a> {
+    fn configuration(&mut self, plan: Value<'a>) -> Value<'a> {
         let arena = self.arena;
         let mut providers = Providers { names: HashMap::default(), variables: HashMap::default() };
         let (mut secret, mut passed) = (Variables::default(), Passed::default());
@@ -102,7 +115,7 @@ impl<'a> Secrets<'_, 'a> {
         }
         let used = providers.variables.entry(text(provider, "module_address")).or_default();
         edit(self.arena, provider, "expressions", |expressions| {
-            let shape = self.types.get(Kind::Provider, name, name);
+            let shape = self.marker.types.get(Kind::Provider, name, name);
             self.block(expressions, Place { in_provider: true, ..Place::new(shape, Value::NULL) }, used)
         })
     }
@@ -124,7 +137,7 @@ impl<'a> Secrets<'_, 'a> {
 
         module = edit_each(arena, module, "resources", |resource| {
             let provider = providers.names.get(text(resource, "provider_config_key")).copied();
-            let shape = self.types.of(resource, provider.unwrap_or_default());
+            let shape = self.marker.types.of(resource, provider.unwrap_or_default());
             let key = (path.to_owned(), ["mode", "type", "name"].map(|key| text(resource, key)));
             let place = Place::new(shape, self.planned.remove(&key).unwrap_or(Value::NULL));
             edit(arena, resource, "expressions", |expressions| self.block(expressions, place, secret))
@@ -175,7 +188,7 @@ impl<'a> Secrets<'_, 'a> {
     }
 
     fn hide(&mut self, record: Value<'a>, field: &'a str) -> Value<'a> {
-        edit(self.arena, record, field, |value| self.learn(value.marked()))
+        edit(self.arena, record, field, |value| self.marker.learn(value.marked()))
     }
 
     /// The arguments of a block, or the blocks of a list or a map.
@@ -208,19 +221,23 @@ impl<'a> Secrets<'_, 'a> {
         let marked = place.shape.map_or(constant, |shape| shape.mark(self.arena, constant));
         let mut marked = overlay(self.arena, marked, place.planned);
         if place.in_provider {
-            marked = credentials(self.arena, marked, place.credential);
+            marked = named_credentials(self.arena, marked, place.credential);
         }
         if !(place.in_provider && constant.as_str().is_some_and(|text| STAND_INS.contains(&text))) {
-            self.learn(marked);
+            self.marker.learn(marked);
         }
         marked.marked_if(place.masked)
     }
 }
 
 /// Marks each string under a credential's name.
-pub fn credentials<'a>(arena: &'a Arena, value: Value<'a>, named: bool) -> Value<'a> {
+pub fn credentials<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    named_credentials(arena, value, false)
+}
+
+fn named_credentials<'a>(arena: &'a Arena, value: Value<'a>, named: bool) -> Value<'a> {
     let inner = |step, child| {
-        credentials(arena, child, if let Step::Key(key) = step { is_credential(key) } else { named })
+        named_credentials(arena, child, if let Step::Key(key) = step { is_credential(key) } else { named })
     };
     value.map(arena, inner).marked_if(named && value.as_str().is_some())
 }

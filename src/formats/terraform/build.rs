@@ -1,9 +1,10 @@
 //! Makes a plan, in Terraform's format, from a provider's own values.
 
+use super::mask;
+use super::schemas::merge;
 use crate::codec::json;
 use crate::diff::{self, Diff, Rules};
 use crate::error::{Code, Error, Result};
-use crate::formats::{mask, merge};
 use crate::path::Step;
 use crate::schema::{Dialect, Kind, Schema};
 use crate::value::marks::is_hidden;

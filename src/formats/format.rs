@@ -1,0 +1,86 @@
+//! What the neutral code asks of each kind of document.
+
+use super::layout::{Fields, Layout};
+use super::placeholders::Place;
+use super::redact::Secrecy;
+use super::{Document, Marker, Redactor, invalid};
+use crate::error::{Error, Result};
+use crate::model::Resource;
+use crate::schema::{Dialect, Schema};
+use crate::value::{Arena, Value};
+
+/// How a kind of document is laid out and spelled.
+pub struct Syntax {
+    pub layout: &'static Layout,
+    /// Fields that mean the same in any record.
+    pub common: Fields,
+    /// The field that says which resource a record is about. Records of one resource share their placeholders.
+    pub identity: &'static str,
+    /// It is indented by two spaces.
+    pub pretty: bool,
+    /// `<`, `>` and `&` are escaped.
+    pub go_escapes: bool,
+    /// A number that is a copy of a secret must become a number, or the tool could not load the document.
+    pub keeps_numbers: bool,
+}
+
+pub trait Format: Sync {
+    /// What to call such a document, as in "this is a plan".
+    fn description(&self) -> &'static str;
+
+    /// The kind of schema that describes its types.
+    fn dialect(&self) -> Dialect;
+
+    fn syntax(&self) -> &'static Syntax;
+
+    /// Whether the document is of this format. For a near miss, an error that names the right command.
+    fn recognize(&self, root: Value) -> Result<bool>;
+
+    /// For text that is no JSON but is known to be taken for this format, an error that names the right command.
+    fn refuse_text(&self, _text: &str) -> Option<Error> {
+        None
+    }
+
+    /// Why the format serves only as a source of secrets, if it does.
+    fn refusal(&self) -> Option<Error> {
+        None
+    }
+
+    /// The schemas that the document carries in itself.
+    fn embedded_schema<'a>(&self, _arena: &'a Arena, _root: Value<'a>) -> Result<Option<Schema>> {
+        Ok(None)
+    }
+
+    /// The same tree with its secrets marked, and nothing else changed.
+    fn mark<'a>(&self, marker: &mut Marker<'_, 'a>, root: Value<'a>) -> Value<'a>;
+
+    /// The resources that exist, or will once the document is applied, with their real values and all their marks.
+    fn resources<'a>(&self, document: &Document<'a>) -> Vec<Resource<'a>>;
+
+    /// The address of the resource that a node is in, given the nodes from the root down to it.
+    fn address(&self, ancestors: &[Value]) -> Option<String> {
+        let identity = self.syntax().identity;
+        ancestors.iter().find_map(|record| record.at(identity).as_str()).map(str::to_owned)
+    }
+
+    /// The marked tree, with what a later reader needs of the schema and the config written into it.
+    fn standalone<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
+        Ok(document.marked)
+    }
+
+    /// The document with the marks of its schema and config written in its own notation.
+    fn declare_marks<'a>(&self, _document: &Document<'a>) -> Result<Value<'a>> {
+        Err(invalid(format!("this is {}; only a plan or state can be marked", self.description())))
+    }
+
+    /// Redacts an object in the data that is the format's own wrapping of a value. None for an ordinary object.
+    fn redact_wrapper<'a>(
+        &self,
+        _redactor: &mut Redactor<'_, 'a>,
+        _object: Value<'a>,
+        _place: Place,
+        _secrecy: Secrecy,
+    ) -> Option<Value<'a>> {
+        None
+    }
+}

@@ -1,0 +1,123 @@
+//! Marks what is secret in a document, and learns the texts whose copies must go.
+
+use foldhash::HashSet;
+
+use super::Types;
+use crate::model::Resource;
+use crate::path::Step;
+use crate::rules::config::Selector;
+use crate::secrets::Copies;
+use crate::value::{Arena, Value};
+
+/// Which reasons to call a value secret count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// Only the marks that the document puts on the value itself. Nothing is learnt.
+    Declared,
+    /// Also schemas, the config, names, and the marks of the same value elsewhere.
+    All,
+}
+
+/// What marking has found in all the documents so far.
+pub(super) struct Findings<'a> {
+    pub copies: Copies<'a>,
+    /// The names of resources' own attributes, which no user's value can have made.
+    pub names: HashSet<&'a str>,
+    /// The types whose names are known, each with how many attributes it had.
+    named_types: HashSet<(&'a str, usize)>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(arena: &'a Arena) -> Self {
+        Self { copies: Copies::new(arena), names: HashSet::default(), named_types: HashSet::default() }
+    }
+}
+
+/// A walk over one document. It keeps its path, which becomes the source of each secret that it learns.
+pub struct Marker<'m, 'a> {
+    pub arena: &'a Arena,
+    pub types: &'m Types<'a>,
+    pub evidence: Evidence,
+    pub(super) rules: &'m Selector<'a>,
+    pub(super) findings: &'m mut Findings<'a>,
+    pub(super) warnings: Vec<String>,
+    pub(super) path: Vec<Step<'a>>,
+}
+
+impl<'a> Marker<'_, 'a> {
+    /// Does some work one step further down.
+    pub fn below<T>(&mut self, step: Step<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.path.push(step);
+        let result = work(self);
+        self.path.pop();
+        result
+    }
+
+    /// The object with one member marked, if it has that member.
+    pub fn member(
+        &mut self,
+        object: Value<'a>,
+        key: &'a str,
+        mark: impl FnOnce(&mut Self, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        super::edit(self.arena, object, key, |member| self.below(Step::Key(key), |this| mark(this, member)))
+    }
+
+    /// The list or the object with each child marked.
+    pub fn children(
+        &mut self,
+        value: Value<'a>,
+        mut mark: impl FnMut(&mut Self, Step<'a>, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        value.map(self.arena, |step, child| self.below(step, |this| mark(this, step, child)))
+    }
+
+    /// The object with each child of one member marked.
+    pub fn each(
+        &mut self,
+        object: Value<'a>,
+        key: &'a str,
+        mut mark: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        self.member(object, key, |this, all| this.children(all, |this, _, one| mark(this, one)))
+    }
+
+    /// A resource's values with the marks of its schema and of the config's rules added. Learns their secrets.
+    pub fn resource(&mut self, resource: &Resource<'a>) -> Value<'a> {
+        let mut values = resource.values;
+        if self.evidence == Evidence::Declared {
+            return values;
+        }
+        let findings = &mut *self.findings;
+        if !values.is_secret() && findings.named_types.insert((resource.type_name, values.members().len())) {
+            findings.names.extend(values.members().iter().map(|member| member.0));
+        }
+        if let Some(shape) = resource.shape {
+            values = shape.mark(self.arena, values);
+        }
+        if let Some(rules) = self.rules.of(resource.type_name, resource.address) {
+            values = rules.mark(self.arena, values);
+        }
+        self.learn(values)
+    }
+
+    /// Seeks the copies of the secrets in a value that stands here, and gives the value back.
+    pub fn learn(&mut self, value: Value<'a>) -> Value<'a> {
+        self.learn_named("", value)
+    }
+
+    /// As [`Self::learn`], for a value that goes by a name, as a variable or an output does.
+    pub fn learn_named(&mut self, _name: &'a str, value: Value<'a>) -> Value<'a> {
+        if self.evidence == Evidence::All {
+            self.findings.copies.learn(value);
+        }
+        value
+    }
+
+    /// Tells the reader of something that may have been missed, once.
+    pub fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|known| known == warning) {
+            self.warnings.push(warning.to_owned());
+        }
+    }
+}

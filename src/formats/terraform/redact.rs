@@ -1,0 +1,62 @@
+//! Redacts Terraform's own notations: a value beside its type, and paths into the data.
+
+use super::state::step_value;
+use crate::formats::placeholders::Place;
+use crate::formats::redact::Secrecy;
+use crate::formats::{Layout, Redactor, edit};
+use crate::path::Step;
+use crate::value::{Arena, Data, Value};
+
+/// Redacts an output, which has its `value` and `type`.
+pub fn output<'a>(redactor: &mut Redactor<'_, 'a>, output: Value<'a>, place: Place) -> Value<'a> {
+    typed(redactor, output, place, Secrecy::Plain)
+}
+
+/// Redacts the `value` of a record, and keeps the `type` beside it true.
+pub fn typed<'a>(
+    redactor: &mut Redactor<'_, 'a>,
+    record: Value<'a>,
+    place: Place,
+    secrecy: Secrecy,
+) -> Value<'a> {
+    let reshaped = redactor.reshaped;
+    let value = redactor.data(record.at("value"), place, secrecy);
+    let fits = redactor.reshaped == reshaped;
+    redactor.members(record, |redactor, key, member| match key {
+        "value" => (key, value),
+        "type" if fits => (key, redactor.part(&Layout::Keys, member, place.step(Step::Key(key)))),
+        "type" => (key, type_of(redactor.arena, value)),
+        _ => redactor.unlisted(key, member, place, Secrecy::Plain),
+    })
+}
+
+/// Spells the keys in a list of paths as the redacted data spells them.
+pub fn paths<'a>(redactor: &mut Redactor<'_, 'a>, paths: Value<'a>, root: Place) -> Value<'a> {
+    let arena = redactor.arena;
+    paths.map(arena, |_, path| {
+        let mut place = root;
+        path.map(arena, |_, step| {
+            let inner = step_value(step);
+            place = place.step(inner.as_str().map_or(Step::Index(inner.as_index().unwrap_or(0)), Step::Key));
+            let step = redactor.hidden_key(place).map_or(step, |key| respell(arena, step, key));
+            redactor.part(&Layout::Keys, step, place)
+        })
+    })
+}
+
+fn respell<'a>(arena: &'a Arena, step: Value<'a>, key: &'a str) -> Value<'a> {
+    if step.is_object() { edit(arena, step, "value", |inner| respell(arena, inner, key)) } else { key.into() }
+}
+
+/// The type of a value, as Terraform spells types.
+fn type_of<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    let inner = || value.map(arena, |_, child| type_of(arena, child));
+    match value.data {
+        Data::String(_) => "string".into(),
+        Data::Number(_) => "number".into(),
+        Data::Bool(_) => "bool".into(),
+        Data::List(_) => Value::list(arena, ["tuple".into(), inner()]),
+        Data::Object(_) => Value::list(arena, ["object".into(), inner()]),
+        _ => "dynamic".into(),
+    }
+}

@@ -1,0 +1,55 @@
+//! One resource, as any document describes it.
+
+use std::fmt;
+
+use crate::schema::{Kind, Shape};
+use crate::value::Value;
+
+#[derive(Clone)]
+pub struct Resource<'a> {
+    /// Terraform's address, or Pulumi's URN.
+    pub address: &'a str,
+    pub type_name: &'a str,
+    pub name: &'a str,
+    pub kind: Kind,
+    /// The address of its provider; empty if it has none.
+    pub provider: &'a str,
+    /// The address of the module or the component that holds it; empty if there is none.
+    pub parent: &'a str,
+    /// The addresses of what it depends on.
+    pub dependencies: Vec<&'a str>,
+    /// What a schema says of its type.
+    pub shape: Option<Shape<'a>>,
+    /// Its attributes or inputs.
+    pub values: Value<'a>,
+    /// What the service reported, where a document keeps that apart from the inputs.
+    pub outputs: Option<Value<'a>>,
+    /// Settings that the tool acts on rather than the provider; null if there are none.
+    pub options: Value<'a>,
+}
+
+impl<'a> Resource<'a> {
+    /// A managed resource of which nothing more is known.
+    pub fn new(address: &'a str, type_name: &'a str, values: Value<'a>) -> Self {
+        Self {
+            address,
+            type_name,
+            name: "",
+            kind: Kind::Resource,
+            provider: "",
+            parent: "",
+            dependencies: Vec::new(),
+            shape: None,
+            values,
+            outputs: None,
+            options: Value::NULL,
+        }
+    }
+}
+
+/// Shows only the type, as an address or a value may hold an unmarked copy of a secret.
+impl fmt::Debug for Resource<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Resource").field("type_name", &self.type_name).finish_non_exhaustive()
+    }
+}
