@@ -11,7 +11,8 @@ import type { TestPack, TestPackArgs } from "./policy/testing";
 export * from "@pulumi/policy";
 export { isSecret, isUnknown } from "./marks";
 export type { PolicyPackArgs } from "./policy/definition";
-export type { RemediationResult, TestPack, TestPackArgs, TestResource } from "./policy/testing";
+export type { RemediationResult, TestPack, TestPackArgs } from "./policy/testing";
+export type { TestResource } from "./policy/local";
 export type { Undecided, ValidationResult, Violation } from "./policy/testing";
 export { Secret } from "./value";
 

@@ -29,6 +29,11 @@ export class Slot implements StandIn {
     return draft.secret ? draft.slot.path : [...draft.slot.path, this.step];
   }
 
+  /** The index of the part that it is in. */
+  get root(): number {
+    return this.draft ? this.draft.slot.root : (this.step as number);
+  }
+
   open(reveal: boolean, wire = this.#wire): unknown {
     if (reveal) this.scope.readSecret(this.draft, this.step, "whole");
     return this.draft?.secret && !peel(wire).secret ? secretEnvelope(wire) : wire;

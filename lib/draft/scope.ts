@@ -9,8 +9,8 @@ export type Reading = "name" | "bulk" | "whole";
 
 /** What differs between a policy and `rewrite`. */
 export interface Dialect {
-  /** The error for an unknown that is needed. */
-  unknownError(sentinel: string, path: Step[]): Error;
+  /** The error for an unknown that is needed, at a path in the part with the index `root`. */
+  unknownError(sentinel: string, path: Step[], root: number): Error;
   /** An asset or an archive as the policy's SDK would show it. */
   showAsset?(envelope: Fields): object | undefined;
 }
@@ -53,7 +53,7 @@ export class Scope {
 
   unknownError(slot: Slot, sentinel: string): Error {
     const path = slot.path.map((step) => (typeof step === "string" ? this.source.scrub(step) : step));
-    return this.dialect.unknownError(sentinel, path);
+    return this.dialect.unknownError(sentinel, path, slot.root);
   }
 
   showOpaque(envelope: Fields, slot: Slot): object {

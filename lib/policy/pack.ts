@@ -18,11 +18,19 @@ import type { Sdk } from "./sdk";
 
 /** One thing that a policy had to say. None of its text holds a secret. */
 export type Finding = { policy: string; description?: string } & (
-  | { kind: "violation"; message: string; level: EnforcementLevel; urn?: string; severity?: Severity }
-  | { kind: "undecided"; message: string; path: string; severity?: Severity }
+  | (Graded & { kind: "violation"; /** The report, without the description. */ detail?: string })
+  | (Graded & { kind: "undecided"; path: string })
   | { kind: "remediated"; part: number }
   | { kind: "notApplicable"; reason: string }
 );
+
+/** An undecided policy has the level that its violation would have had, and the URN of the unknown's resource. */
+interface Graded {
+  message: string;
+  level: EnforcementLevel;
+  urn?: string;
+  severity?: Severity;
+}
 
 /** A policy's configuration. The settings are JSON text, so that each call gets its own. */
 export interface Configured {
@@ -135,11 +143,9 @@ export class Pack {
       const scope = new Scope(request.source, this.#dialect);
       const findings: Finding[] = [];
       for (const policy of this.#policies) {
-        const level = this.#level(policy);
-        const validators = level === "disabled" ? undefined : validatorsOf(policy);
+        const validators = this.#level(policy) === "disabled" ? undefined : validatorsOf(policy);
         if (!validators || !this.#applies(policy, hook, request, findings)) continue;
-        // What is left after the remediations ran must stop the update.
-        const report = this.#reporter(policy, level === "remediate" ? "mandatory" : level, request, findings);
+        const report = this.#reporter(policy, request, findings);
         for (const validator of validators) {
           try {
             await validator(scope, report);
@@ -158,6 +164,12 @@ export class Pack {
     );
   }
 
+  /** What is left after the remediations ran must stop the update. */
+  #violationLevel(policy: AnyPolicy): EnforcementLevel {
+    const level = this.#level(policy);
+    return level === "remediate" ? "mandatory" : level;
+  }
+
   #applies(policy: AnyPolicy, hook: keyof AnyPolicy, { resources }: Request, findings: Finding[]): boolean {
     const type = pulumiType(policy[hook]);
     if (policy[hook] && (!type || resources.some((resource) => resource.type === type))) return true;
@@ -174,14 +186,11 @@ export class Pack {
     return Object.assign(subject, { stackTags: this.#stackTags, getConfig, notApplicable });
   }
 
-  #reporter(
-    policy: AnyPolicy,
-    level: EnforcementLevel,
-    request: Request,
-    findings: Finding[],
-  ): ReportViolation {
+  #reporter(policy: AnyPolicy, request: Request, findings: Finding[]): ReportViolation {
+    let urns: Set<string> | undefined;
     const scrub = (text: unknown) => (text ? request.source.scrub(`${text as string}`) : undefined);
-    const scrubUrn = (urn?: string) => (request.resources.some((one) => one.urn === urn) ? urn : scrub(urn));
+    const scrubUrn = (urn: string) =>
+      (urns ??= new Set(request.resources.map((one) => one.urn))).has(urn) ? urn : scrub(urn);
     return (said: string | Report, urn?: string) => {
       const report: Report = isObject(said) ? said : { urn };
       const description = scrub(report.description) ?? policy.description;
@@ -191,7 +200,8 @@ export class Pack {
         policy: scrub(report.name) ?? policy.name,
         description,
         message: detail && !isObject(said) ? `${description}\n${detail}` : (detail ?? description),
-        level: report.enforcementLevel || level,
+        detail,
+        level: report.enforcementLevel || this.#violationLevel(policy),
         urn: report.urn ? scrubUrn(report.urn) : undefined,
         severity: report.severity || policy.severity,
       });
@@ -203,7 +213,7 @@ export class Pack {
     thrown: unknown,
     policy: AnyPolicy,
     role: "policy" | "remediation",
-    { source }: Request,
+    { source, resources }: Request,
   ): Finding {
     const { name, description, severity } = policy;
     if (thrown instanceof NotApplicable) {
@@ -215,7 +225,9 @@ export class Pack {
       const path = source.scrub(
         native.printPath((thrown.steps ?? [thrown.props].flat().map(String)) as Step[]),
       );
-      return { kind: "undecided", policy: name, description, severity, message, path };
+      const urn = resources[resources.length === 1 ? 0 : Math.floor(Number(thrown.root) / 2)]?.urn;
+      const level = this.#violationLevel(policy);
+      return { kind: "undecided", policy: name, description, severity, level, urn, message, path };
     }
     const context = `Error ${role === "policy" ? "validating" : "remediating"} resource with ${who}:\n`;
     if (thrown instanceof PropmarkError) {

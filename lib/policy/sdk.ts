@@ -34,8 +34,8 @@ function showAsset(asset: Sdk["asset"], envelope: Fields): assets.Asset | assets
 
 export function dialectOf(sdk: Sdk): Dialect {
   return {
-    unknownError: (sentinel, path) =>
-      Object.assign(new sdk.UnknownValueError(sentinel, path.map(String)), { steps: path }),
+    unknownError: (sentinel, path, root) =>
+      Object.assign(new sdk.UnknownValueError(sentinel, path.map(String)), { steps: path, root }),
     showAsset: (envelope) => showAsset(sdk.asset, envelope),
   };
 }

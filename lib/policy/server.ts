@@ -42,7 +42,8 @@ export function handlers(pack: Pack, sdk: Sdk): Record<string, Handler> {
   const diagnose = (findings: Finding[]) => {
     const response = respond(findings, "diagnostics", (finding) => ({
       ...finding,
-      level: levelNumber("level" in finding ? finding.level : "advisory"),
+      level: levelNumber(finding.kind === "violation" ? finding.level : "advisory"),
+      urn: finding.kind === "violation" ? finding.urn : undefined,
       severity: severityNumber("severity" in finding ? finding.severity : undefined),
     }));
     return core(() => native.analyzeResponse(response));
@@ -91,8 +92,14 @@ function status(error: unknown): Partial<grpc.StatusObject> {
 
 const SERVING = Symbol.for("propmark.serving");
 
+/** A global function under this symbol is handed each pack that is constructed, and no server starts. */
+export const HOST = Symbol.for("propmark.host");
+type Host = (definition: Definition, sdk: Sdk) => void;
+
 /** Serves a pack on a loopback port, which it prints for the engine. As in the SDK, a bad pack ends the process. */
 export function serve(definition: Definition, sdk: Sdk): void {
+  const host = (globalThis as { [HOST]?: Host })[HOST];
+  if (host) return host(definition, sdk);
   const stop = (error: Error): never => {
     console.error(error.message);
     process.exit(1);

@@ -1,15 +1,14 @@
-import type { EnforcementLevel, PolicyPackConfig, PolicyResourceOptions, Severity } from "@pulumi/policy";
-import { Source } from "../draft/source";
+import type { EnforcementLevel, PolicyPackConfig, Severity } from "@pulumi/policy";
 import { isObject } from "../envelope";
 import { check } from "../errors";
-import { native } from "../native";
 import type { Properties } from "../value";
-import { decode, encode } from "../wire";
-import { levelNumber, splitConfig } from "./definition";
+import { decode } from "../wire";
+import { levelNumber } from "./definition";
 import type { PolicyPackArgs } from "./definition";
+import { configure, withRequest } from "./local";
+import type { TestResource } from "./local";
 import { Pack } from "./pack";
-import type { Configured, Finding } from "./pack";
-import type { Described, Request } from "./resource";
+import type { Finding } from "./pack";
 import type { Sdk } from "./sdk";
 
 /** A pack's arguments, and what the engine would tell it. */
@@ -17,20 +16,6 @@ export interface TestPackArgs extends PolicyPackArgs {
   /** As a user's policy config. It lies over the defaults in each `configSchema`, and `all` sets every level. */
   config?: PolicyPackConfig;
   stackTags?: Record<string, string>;
-}
-
-/** A resource to try a pack on. Its `props` may hold `Secret`s, `unknown` and wire envelopes. */
-export interface TestResource {
-  type: string;
-  name?: string;
-  urn?: string;
-  props: object;
-  opts?: Partial<PolicyResourceOptions>;
-  provider?: { type?: string; name?: string; urn?: string; props: object };
-  /** In a stack, these three refer to other resources by URN or by name. */
-  parent?: string;
-  dependencies?: string[];
-  propertyDependencies?: Record<string, string[]>;
 }
 
 /** A policy that needed an unknown. The engine shows its message as an advisory. */
@@ -67,76 +52,6 @@ export interface TestPack {
   remediate(resource: TestResource): Promise<RemediationResult>;
   validate(resource: TestResource): Promise<ValidationResult>;
   validateStack(resources: TestResource[]): Promise<ValidationResult>;
-}
-
-function configure({ policies = [], config = {} }: TestPackArgs): Map<string, Configured> {
-  check(isObject(config), "`config` must be an object");
-  const entries = new Map(Object.entries(config).map(([name, entry]) => [name, splitConfig(entry)]));
-  for (const [name, [level]] of entries) {
-    check(
-      name === "all" || policies.some((p) => p.name === name),
-      `\`config\` names no policy with '${name}'`,
-    );
-    if (level) levelNumber(level);
-  }
-  return new Map(
-    policies.map(({ name, configSchema }) => {
-      const [level = entries.get("all")?.[0], settings] = entries.get(name) ?? [];
-      const defaults = Object.entries(configSchema?.properties ?? {}).map(([key, schema]) => [
-        key,
-        schema.default,
-      ]);
-      return [name, { level, settings: JSON.stringify({ ...Object.fromEntries(defaults), ...settings }) }];
-    }),
-  );
-}
-
-function describe(resources: TestResource[]): Described[] {
-  const identify = (type: string, name: string, urn = `urn:pulumi:stack::project::${type}::${name}`) => {
-    return { type, name, urn };
-  };
-  const identities = resources.map(({ type, name = "resource", urn }) => identify(type, name, urn));
-  const byName = new Map(identities.map(({ name, urn }) => [name, urn]));
-  const urnOf = (reference: string) => byName.get(reference) ?? reference;
-  return resources.map(
-    ({ type, opts, provider, parent = "", dependencies = [], propertyDependencies = {} }, i) => {
-      const providerType = provider?.type ?? `pulumi:providers:${type.split(":")[0]}`;
-      const byProperty = Object.entries(propertyDependencies).map(([key, all]) => [
-        key,
-        { urns: all.map(urnOf) },
-      ]);
-      return {
-        ...identities[i],
-        opts: {
-          parent: urnOf(parent),
-          ...opts,
-          deleteBeforeReplaceDefined: opts?.deleteBeforeReplace !== undefined,
-        },
-        provider: provider ? identify(providerType, provider.name ?? "default", provider.urn) : null,
-        parent: urnOf(parent),
-        dependencies: dependencies.map(urnOf),
-        propertyDependencies: Object.fromEntries(byProperty) as Described["propertyDependencies"],
-      };
-    },
-  );
-}
-
-async function withRequest<T>(
-  resources: TestResource[],
-  answer: (request: Request) => Promise<T>,
-): Promise<T> {
-  const typed = Array.isArray(resources) && resources.every((resource) => typeof resource?.type === "string");
-  check(typed, "each resource must be an object with a `type`");
-  const roots = resources.flatMap(({ props, provider }) => [
-    encode(props ?? {}),
-    encode(provider?.props ?? {}),
-  ]);
-  const source = new Source(() => native.Session.ofValues(roots, true));
-  try {
-    return await answer({ source, resources: describe(resources) });
-  } finally {
-    source.close();
-  }
 }
 
 function undecidedIn(findings: Finding[]): Undecided[] {

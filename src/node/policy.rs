@@ -149,3 +149,14 @@ pub fn read_policy_config(request: &[u8]) -> napi::Result<String> {
 pub fn read_stack_tags(request: &[u8]) -> napi::Result<String> {
     guard(|| analyzer::read_stack_tags(request))
 }
+
+/// The messages without the secrets of these values, nor pieces of them.
+#[napi]
+pub fn scrub_messages(values: Vec<String>, messages: Vec<String>) -> napi::Result<Vec<String>> {
+    guard(|| {
+        let arena = &Arena::new();
+        let roots = values.iter().map(|text| input::from_host(arena, text)).collect::<Result<_>>()?;
+        let mut session = Core::new(arena, roots);
+        Ok(messages.iter().map(|message| session.copies().scrub_message(message).to_string()).collect())
+    })
+}

@@ -1,0 +1,102 @@
+// What the engine does for a pack, where there is no engine: it configures the policies and describes resources.
+
+import type { Policies, PolicyPackConfig, PolicyResourceOptions } from "@pulumi/policy";
+import { Source } from "../draft/source";
+import { isObject } from "../envelope";
+import { check } from "../errors";
+import { native } from "../native";
+import { encode } from "../wire";
+import { levelNumber, splitConfig } from "./definition";
+import type { Configured } from "./pack";
+import type { Described, Request } from "./resource";
+
+/** A resource to try a pack on. Its `props` may hold `Secret`s, `unknown` and wire envelopes. */
+export interface TestResource {
+  type: string;
+  name?: string;
+  urn?: string;
+  props: object;
+  opts?: Partial<PolicyResourceOptions>;
+  provider?: { type?: string; name?: string; urn?: string; props: object };
+  /** In a stack, these three refer to other resources by URN or by name. */
+  parent?: string;
+  dependencies?: string[];
+  propertyDependencies?: Record<string, string[]>;
+}
+
+interface Configurable {
+  policies: Policies;
+  config?: PolicyPackConfig;
+}
+
+/** Each policy's level and settings, as the engine works them out. */
+export function configure({ policies = [], config = {} }: Configurable): Map<string, Configured> {
+  check(isObject(config), "`config` must be an object");
+  const entries = new Map(Object.entries(config).map(([name, entry]) => [name, splitConfig(entry)]));
+  for (const [name, [level]] of entries) {
+    check(
+      name === "all" || policies.some((p) => p.name === name),
+      `\`config\` names no policy with '${name}'`,
+    );
+    if (level) levelNumber(level);
+  }
+  return new Map(
+    policies.map(({ name, configSchema }) => {
+      const [level = entries.get("all")?.[0], settings] = entries.get(name) ?? [];
+      const defaults = Object.entries(configSchema?.properties ?? {}).map(([key, schema]) => [
+        key,
+        schema.default,
+      ]);
+      return [name, { level, settings: JSON.stringify({ ...Object.fromEntries(defaults), ...settings }) }];
+    }),
+  );
+}
+
+export function describe(resources: TestResource[]): Described[] {
+  const identify = (type: string, name: string, urn = `urn:pulumi:stack::project::${type}::${name}`) => {
+    return { type, name, urn };
+  };
+  const identities = resources.map(({ type, name = "resource", urn }) => identify(type, name, urn));
+  const byName = new Map(identities.map(({ name, urn }) => [name, urn]));
+  const urnOf = (reference: string) => byName.get(reference) ?? reference;
+  return resources.map(
+    ({ type, opts, provider, parent = "", dependencies = [], propertyDependencies = {} }, i) => {
+      const providerType = provider?.type ?? `pulumi:providers:${type.split(":")[0]}`;
+      const byProperty = Object.entries(propertyDependencies).map(([key, all]) => [
+        key,
+        { urns: all.map(urnOf) },
+      ]);
+      return {
+        ...identities[i],
+        opts: {
+          parent: urnOf(parent),
+          ...opts,
+          deleteBeforeReplaceDefined: opts?.deleteBeforeReplace !== undefined,
+        },
+        provider: provider ? identify(providerType, provider.name ?? "default", provider.urn) : null,
+        parent: urnOf(parent),
+        dependencies: dependencies.map(urnOf),
+        propertyDependencies: Object.fromEntries(byProperty) as Described["propertyDependencies"],
+      };
+    },
+  );
+}
+
+/** Opens a request for these resources, and closes it after the answer. */
+export async function withRequest<T>(
+  resources: TestResource[],
+  answer: (request: Request) => Promise<T>,
+): Promise<T> {
+  const typed = Array.isArray(resources) && resources.every((resource) => typeof resource?.type === "string");
+  check(typed, "each resource must be an object with a `type`");
+  const roots = resources.flatMap(({ props, provider }) => [
+    encode(props ?? {}),
+    encode(provider?.props ?? {}),
+  ]);
+  const source = new Source(() => native.Session.ofValues(roots, true));
+  try {
+    return await answer({ source, resources: describe(resources) });
+  } finally {
+    source.close();
+  }
+}
