@@ -1,10 +1,9 @@
 //! Secret collections whose members are too short to be sought. A copy of the whole is still a copy.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::Finder;
-use super::finder::{SHORTEST, SHORTEST_MEMBER};
-use crate::codec::json;
+use super::commonplace::is_commonplace;
+use super::origin::{SHORTEST, SHORTEST_SWEPT_IN};
 use crate::value::{Data, Value};
 
 /// Only collections of up to this many values are compared as data, which bounds the cost at each node.
@@ -12,40 +11,57 @@ const LARGEST: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Collections {
-    pub hashes: HashSet<u64>,
-    pub lengths: HashSet<usize>,
+    /// The source of each, by the hash of its data.
+    sources: HashMap<u64, usize>,
+    lengths: HashSet<usize>,
 }
 
-fn characters(value: Value) -> usize {
-    match value.data {
-        Data::String(text) => text.chars().take(SHORTEST_MEMBER).count(),
-        Data::Number(number) => number.text().len(),
-        _ => 0,
-    }
+/// Whether a collection has a leaf of at least so many characters that is not sought only because it is short.
+fn has_short_member(value: Value, fewest: usize, is_public: &dyn Fn(&str) -> bool) -> bool {
+    let is_short = |text: &str| {
+        (fewest..SHORTEST_SWEPT_IN).contains(&text.chars().take(SHORTEST_SWEPT_IN).count())
+            && !is_commonplace(text)
+            && !is_public(text)
+    };
+    let is_short_leaf = |leaf: Value| match leaf.data {
+        Data::String(text) => is_short(text),
+        // Numbers under a thousand are counts and ports.
+        Data::Number(number) => number.text().len() >= SHORTEST && is_short(&number.text()),
+        _ => false,
+    };
+    value.children().any(|(_, child)| child.any(&is_short_leaf))
 }
 
-impl Finder {
-    pub(super) fn learn_collection(&mut self, value: Value) {
-        let has_member = |shortest| {
-            let unsought = |leaf| (shortest..SHORTEST_MEMBER).contains(&characters(leaf));
-            value.children().any(|(_, child)| child.any(&unsought))
-        };
-        if !has_member(1) {
-            return;
-        }
-        self.learn_text(&json::write(value), SHORTEST_MEMBER);
-        if has_member(SHORTEST) && value.is_within(LARGEST) {
-            self.collections.hashes.insert(value.data_hash());
-            self.collections.lengths.insert(value.length());
+/// Whether a secret collection tells more than its sought members do.
+pub fn is_telling(value: Value, public: &HashSet<Box<str>>) -> bool {
+    has_short_member(value, 1, &|text| public.contains(text))
+}
+
+impl Collections {
+    pub fn is_empty(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    /// Seeks collections that equal this one, unless it is large or its members are tiny.
+    pub fn insert(&mut self, value: Value, source: usize) {
+        if value.is_within(LARGEST) && has_short_member(value, SHORTEST, &|_| false) {
+            self.sources.entry(value.data_hash()).or_insert(source);
+            self.lengths.insert(value.length());
         }
     }
 
-    /// Whether a list or an object equals such a secret.
-    pub fn is_collection(&self, value: Value) -> bool {
-        let Collections { hashes, lengths } = &self.collections;
-        !hashes.is_empty()
-            && lengths.contains(&value.length())
-            && value.is_within(LARGEST)
-            && hashes.contains(&value.data_hash())
+    /// Adds those of another finder, whose sources now start at `first_source`.
+    pub fn merge(&mut self, other: &Self, first_source: usize) {
+        for (&hash, source) in &other.sources {
+            self.sources.entry(hash).or_insert(first_source + source);
+        }
+        self.lengths.extend(&other.lengths);
+    }
+
+    /// The source of the secret collection that a value equals.
+    pub fn source_of(&self, value: Value) -> Option<usize> {
+        let may_equal =
+            !self.is_empty() && self.lengths.contains(&value.length()) && value.is_within(LARGEST);
+        may_equal.then(|| self.sources.get(&value.data_hash()).copied())?
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Copies<'a> {
     }
 
     pub fn learn_with_parts(&mut self, value: Value) {
-        self.finder.learn_within(value, None, true);
+        self.finder.learn(value);
     }
 
     pub fn mark(&self, value: Value<'a>) -> Value<'a> {

@@ -4,20 +4,23 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::collections::Collections;
-use super::index::Index;
-use super::{PLACEHOLDER, decode, url_passwords};
-use crate::codec::json;
+use super::learn::Learner;
+use super::origin::{Origin, SHORTEST};
+use super::parts::is_stand_in;
+use super::placeholders::is_placeholder;
+use super::search::{Goal, Hit, search};
+use super::sought::{Needle, Sought, Spelling};
+use super::{PLACEHOLDER, excerpts, is_ordinary_word, url_passwords};
 use crate::codec::wire::SIGNATURE;
 use crate::error::Error;
 use crate::path::Step;
-use crate::value::{Arena, Data, Opaque, Value};
+use crate::value::{Arena, Data, Value};
 
-pub(super) const SHORTEST: usize = 4;
-pub(super) const SHORTEST_MEMBER: usize = 8;
-const PIECE: usize = 8;
+/// The length of `://:p@`, the least that has a URL's password.
+const SHORTEST_URL: usize = 6;
 
 /// Tells whether a `public` rule matches a path, which starts at the value that is learnt.
 pub type IsPublic<'s> = &'s dyn Fn(&[Step]) -> bool;
@@ -33,10 +36,16 @@ pub struct Site<'s> {
     pub public: Option<IsPublic<'s>>,
 }
 
+impl fmt::Debug for Site<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Site").finish_non_exhaustive()
+    }
+}
+
 /// Which secret a copy is of, and how it is spelled. Neither field holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Provenance {
-    /// The path of the marked node, or the label of a credential.
+    /// The path of the marked node, or the label of a credential. Empty for what was too costly to search.
     pub source: String,
     /// `plain`, or the encodings from the outside in: `base64, gzip`.
     pub form: String,
@@ -45,9 +54,12 @@ pub struct Provenance {
 /// The texts that are sought. It owns them, and any number of threads can search with it.
 #[derive(Clone, Default)]
 pub struct Finder {
-    index: Index,
+    pub(super) sought: Sought,
     pub(super) collections: Collections,
-    public: HashSet<Box<str>>,
+    pub(super) public: HashSet<Box<str>>,
+    pub(super) sources: Vec<String>,
+    /// The source of a URL's password that is too short to seek. With one, every URL's password is a copy.
+    short_url_password: Option<usize>,
 }
 
 impl fmt::Debug for Finder {
@@ -56,6 +68,7 @@ impl fmt::Debug for Finder {
     }
 }
 
+/// Learning.
 impl Finder {
     pub fn new() -> Self {
         Self::default()
@@ -67,24 +80,9 @@ impl Finder {
         finder
     }
 
-    /// How many distinct texts are sought.
-    pub fn count(&self) -> usize {
-        self.index.count()
-    }
-
-    /// Whether no search can find anything.
-    pub fn is_empty(&self) -> bool {
-        self.count() == 0
-    }
-
-    /// No text of fewer bytes holds a copy.
-    pub fn shortest(&self) -> usize {
-        self.index.shortest()
-    }
-
     /// Never seeks these texts. Call it before learning.
     pub fn set_public<'t>(&mut self, texts: impl IntoIterator<Item = &'t str>) {
-        self.public.extend(texts.into_iter().map(Into::into));
+        self.public.extend(texts.into_iter().map(|text| text.trim().into()));
     }
 
     /// Seeks the secrets of a value that has no name, such as a resource's properties.
@@ -93,118 +91,167 @@ impl Finder {
     }
 
     /// Seeks the secrets of a value.
-    pub fn learn_at(&mut self, _site: Site, value: Value) {
-        self.learn_within(value, None, false);
+    pub fn learn_at(&mut self, site: Site, value: Value) {
+        Learner::new(self, site).learn(value);
     }
 
     /// Seeks a text that the caller knows to be a credential.
-    pub fn learn_credential(&mut self, _source: &str, text: &str) {
-        self.learn(Value::from(text).marked());
+    pub fn learn_credential(&mut self, source: &str, text: &str) {
+        Learner::new(self, Site { source, ..Site::default() }).text(text, Origin::Credential);
     }
 
-    /// Seeks the password of each URL in a value, marked or not.
+    /// Seeks the password of each URL in a value, marked or not. One that is too short for that is still found
+    /// in its URL.
     pub fn learn_url_passwords(&mut self, source: &str, value: Value) {
         let text = value.as_str().unwrap_or_default();
-        url_passwords(text.as_bytes()).for_each(|span| self.learn_credential(source, &text[span]));
+        for span in self.hidden_url_passwords(text.as_bytes()) {
+            let password = &text[span];
+            self.learn_credential(source, password);
+            if password.chars().count() < SHORTEST && self.short_url_password.is_none() {
+                self.short_url_password = Some(self.sources.len());
+                self.sources.push(source.to_owned());
+            }
+        }
         value.children().for_each(|(_, child)| self.learn_url_passwords(source, child));
+    }
+
+    fn hidden_url_passwords(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let is_open = |password: &str| {
+            is_stand_in(password) || is_placeholder(password) || self.public.contains(password)
+        };
+        url_passwords(text)
+            .filter(|span| !std::str::from_utf8(&text[span.clone()]).is_ok_and(is_open))
+            .collect()
     }
 
     /// Also seeks what another finder seeks, but for this one's public texts.
     pub fn merge(&mut self, other: &Self) {
-        other.index.secrets().for_each(|secret| self.index.insert(secret));
-        self.collections.hashes.extend(&other.collections.hashes);
-        self.collections.lengths.extend(&other.collections.lengths);
-    }
-
-    /// Says where the first copy in a node came from, if [`Self::is_copy`] holds for it.
-    pub fn provenance(&self, value: Value) -> Option<Provenance> {
-        self.is_copy(value).then(|| Provenance { source: String::new(), form: "plain".into() })
-    }
-
-    fn learn_parts(&mut self, text: &str) {
-        let (decoded, arena) = (decode::base64_text(text), Arena::new());
-        decoded.iter().for_each(|text| self.learn_text(text.trim(), SHORTEST_MEMBER));
-        let text = decoded.as_deref().unwrap_or(text);
-        if text.starts_with(['{', '[']) {
-            if let Ok(value) = json::read_nested(&arena, text, crate::limits::DEPTH - 32) {
-                self.learn_within(value, Some(SHORTEST_MEMBER), false);
-            }
-        } else if text.contains('\n') {
-            let lines = text.lines().map(str::trim).filter(|line| !line.contains(' '));
-            lines.for_each(|line| self.learn_text(line, 16));
+        let first_source = self.sources.len();
+        self.sources.extend_from_slice(&other.sources);
+        self.collections.merge(&other.collections, first_source);
+        self.short_url_password =
+            self.short_url_password.or(other.short_url_password.map(|at| first_source + at));
+        let is_public = |bytes| std::str::from_utf8(bytes).is_ok_and(|text| self.public.contains(text));
+        let mut ids = Vec::with_capacity(other.count());
+        for (bytes, needle) in other.sought.exact.entries() {
+            // A spelling comes after its text, and goes where that went.
+            let spells = needle.spells.map(|id| ids[id]);
+            let needle = Needle { source: first_source + needle.source, spells: spells.flatten(), ..*needle };
+            let id = if is_public(bytes) || spells == Some(None) {
+                None
+            } else {
+                self.sought.insert(bytes, needle)
+            };
+            id.into_iter().for_each(|id| self.sought.exact.data_mut(id).has_excerpts |= needle.has_excerpts);
+            ids.push(id);
         }
     }
+}
 
-    pub(super) fn learn_within(&mut self, value: Value, inherited: Option<usize>, parts: bool) {
-        let shortest = if value.is_secret() { Some(SHORTEST) } else { inherited };
-        let for_members = shortest.and(Some(SHORTEST_MEMBER));
-        if value.is_secret() && inherited.is_none() {
-            self.learn_collection(value);
-        }
-        match (value.data, shortest) {
-            (Data::String(text), Some(shortest)) => {
-                // A secret read from a file ends in a line break, which its users trim.
-                self.learn_text(text, shortest);
-                if text.trim().len() < text.len() {
-                    self.learn_text(text.trim(), shortest);
-                }
-                if parts && text.len() >= SHORTEST_MEMBER {
-                    self.learn_parts(text.trim());
-                }
-            }
-            (Data::Number(number), Some(shortest)) => {
-                self.learn_text(&number.text(), shortest);
-            }
-            (Data::List(items), _) => {
-                items.iter().for_each(|item| self.learn_within(*item, for_members, parts));
-            }
-            (Data::Opaque(Opaque::Sealed, _), _) => {}
-            (Data::Object(members) | Data::Opaque(_, members), _) => {
-                for (_, member) in members.iter().filter(|member| member.0 != SIGNATURE) {
-                    self.learn_within(*member, for_members, parts);
-                }
-            }
-            _ => {}
-        }
+/// Searching.
+impl Finder {
+    /// How many distinct texts and spellings are sought.
+    pub fn count(&self) -> usize {
+        self.sought.exact.count()
     }
 
-    pub(super) fn learn_text(&mut self, text: &str, shortest: usize) {
-        if text.chars().nth(shortest - 1).is_some() && !self.public.contains(text) {
-            self.index.insert(text.as_bytes());
+    /// Whether no search can find anything.
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0 && self.collections.is_empty() && self.short_url_password.is_none()
+    }
+
+    /// No text of fewer bytes holds a copy.
+    pub fn shortest(&self) -> usize {
+        self.sought.shortest().min(self.short_url_password.map_or(usize::MAX, |_| SHORTEST_URL))
+    }
+
+    pub(super) fn hits(&self, text: &[u8]) -> Vec<Hit> {
+        if text.len() < self.shortest() {
+            return Vec::new();
         }
+        let mut hits = search(&self.sought, Goal::Copies, text);
+        if let Some(source) = self.short_url_password {
+            let hit =
+                |span| Hit { span, needle: Some(Needle::verbatim(source)), forms: smallvec::SmallVec::new() };
+            hits.extend(self.hidden_url_passwords(text).into_iter().map(hit));
+        }
+        hits
     }
 
     /// Where copies stand in a text: in order, apart, and on character boundaries.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        if text.len() < self.index.shortest() {
-            return Vec::new();
-        }
-        merged(text, decode::search(&self.index, text.as_bytes()))
+        merged(self.hits(text.as_bytes()).into_iter().map(|hit| whole_characters(text, hit.span)).collect())
     }
 
     pub fn in_text(&self, text: &str) -> bool {
-        !self.find(text).is_empty()
+        !self.hits(text.as_bytes()).is_empty()
+    }
+
+    /// Whether a list or an object equals a secret one whose members are too short to be sought.
+    pub fn is_collection(&self, value: Value) -> bool {
+        self.collections.source_of(value).is_some()
     }
 
     /// Whether this node is a copy: a leaf that holds a secret, an object with a key that does, or a
     /// collection that equals one.
     pub fn is_copy(&self, value: Value) -> bool {
-        match value.data {
-            _ if self.count() == 0 => false,
-            _ if self.is_collection(value) => true,
-            Data::String(text) => self.in_text(text),
-            Data::Number(number) => self.in_text(&number.text()),
-            Data::Object(members) => members.iter().any(|member| self.in_text(member.0)),
-            Data::Opaque(_, fields) => fields.iter().any(|(key, field)| {
-                *key != SIGNATURE && !field.is_secret() && field.any(&|inner| self.is_copy(inner))
-            }),
-            _ => false,
+        self.plainest_hit(value).is_some()
+    }
+
+    /// The hit that best explains why a node is a copy.
+    fn plainest_hit(&self, value: Value) -> Option<Hit> {
+        let in_text = |text: &str| {
+            let rank = |hit: &Hit| (hit.needle.is_none(), hit.forms.len(), hit.span.start);
+            self.hits(text.as_bytes()).into_iter().min_by_key(rank)
+        };
+        if self.is_empty() {
+            return None;
         }
+        if let Some(source) = self.collections.source_of(value) {
+            return Some(Hit {
+                span: 0..0,
+                needle: Some(Needle::verbatim(source)),
+                forms: smallvec::SmallVec::new(),
+            });
+        }
+        match value.data {
+            Data::String(text) => in_text(text),
+            Data::Number(number) => in_text(&number.text()),
+            Data::Object(members) => members.iter().find_map(|member| in_text(member.0)),
+            Data::Opaque(_, fields) => {
+                let mut open = fields.iter().filter(|(key, field)| *key != SIGNATURE && !field.is_secret());
+                open.find_map(|(_, field)| self.hit_at_or_below(*field))
+            }
+            _ => None,
+        }
+    }
+
+    fn hit_at_or_below(&self, value: Value) -> Option<Hit> {
+        self.plainest_hit(value)
+            .or_else(|| value.children().find_map(|(_, child)| self.hit_at_or_below(child)))
+    }
+
+    /// Says where a copy in a node came from, if [`Self::is_copy`] holds for it.
+    pub fn provenance(&self, value: Value) -> Option<Provenance> {
+        let hit = self.plainest_hit(value)?;
+        let innermost = match hit.needle.map(|needle| needle.spelling) {
+            None => Some("too costly to search"),
+            Some(Spelling::Charset(name)) => Some(name),
+            Some(_) => None,
+        };
+        let forms: Vec<_> = hit.forms.iter().rev().copied().chain(innermost).collect();
+        let source = hit.needle.map_or("", |needle| &self.sources[needle.source]);
+        let mut copies = self.find(source);
+        copies.retain(|span| !is_ordinary_word(&source[span.clone()]) || source[..span.start].ends_with('"'));
+        Some(Provenance {
+            source: replace(source, &copies, PLACEHOLDER).into_owned(),
+            form: if forms.is_empty() { "plain".to_owned() } else { forms.join(", ") },
+        })
     }
 
     /// The value with each copy in it marked.
     pub fn mark<'a>(&self, arena: &'a Arena, value: Value<'a>) -> Value<'a> {
-        if value.is_secret() || self.count() == 0 {
+        if value.is_secret() || self.is_empty() {
             value
         } else if self.is_copy(value) {
             value.marked()
@@ -218,29 +265,26 @@ impl Finder {
         replace(text, &self.find(text), PLACEHOLDER)
     }
 
-    /// Also takes out pieces of secrets. Runtimes quote the start of a bad argument in their errors.
-    pub fn scrub_message(&self, text: &str) -> String {
-        let mut starts: HashMap<&[u8], Vec<usize>> = HashMap::default();
-        for (start, piece) in text.as_bytes().windows(PIECE).enumerate() {
-            starts.entry(piece).or_default().push(start);
-        }
-        let mut spans = self.find(text);
-        for piece in self.index.secrets().flat_map(|secret| secret.windows(PIECE)) {
-            spans.extend(starts.remove(piece).into_iter().flatten().map(|start| start..start + PIECE));
-        }
-        replace(text, &merged(text, spans), PLACEHOLDER).into_owned()
+    /// A message or an error without its copies, and without any eight characters in a row of a sought text.
+    pub fn scrub_message(&self, message: &str) -> String {
+        let mut spans = self.find(message);
+        spans.extend(excerpts::find(&self.sought, message));
+        replace(message, &merged(spans), PLACEHOLDER).into_owned()
     }
 
+    /// The error without copies in the keys of its path.
     pub fn scrub_error(&self, error: Error) -> Error {
         error.map_keys(|key| self.scrub(key).into_owned())
     }
 }
 
-fn merged(text: &str, mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    for span in &mut spans {
-        span.start = (0..=span.start).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
-        span.end = (span.end..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
-    }
+fn whole_characters(text: &str, span: Range<usize>) -> Range<usize> {
+    let start = (0..=span.start).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    start..(span.end..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())
+}
+
+/// The spans in order, with those that overlap or touch made one.
+pub(super) fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     spans.sort_unstable_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;

@@ -5,124 +5,206 @@
 
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
-/// A secret is filed under the longest of these prefixes that it has.
-const PREFIXES: [usize; 3] = [32, 8, 4];
+use super::budget::{Budget, Spent};
+use crate::value::hash_of;
 
-#[derive(Clone, Default)]
-pub struct Index {
-    secrets: HashSet<Box<[u8]>>,
-    /// The lengths of the secrets under each prefix, in order.
-    lengths: HashMap<Box<[u8]>, SmallVec<[usize; 2]>>,
-    /// A Bloom filter of each secret's first four bytes, and of its last four with its length.
+/// The fewest bytes that an entry has. So many of them are looked up at each offset of a text.
+pub const HEAD: usize = 4;
+/// An entry is filed under the longest of these prefixes that it has.
+const PREFIXES: [usize; 3] = [32, 8, HEAD];
+/// The filter starts with this many words, and is kept sparse while it fits a processor's nearest cache.
+const SMALLEST_FILTER: usize = 64;
+const CACHED_FILTER: usize = 4096;
+/// Comparing this many bytes is one step of work.
+const BYTES_PER_STEP: usize = 16;
+
+/// Byte strings, each with a `T`. An entry's id is its position in the order of insertion.
+#[derive(Clone)]
+pub struct Index<T> {
+    bytes: Vec<u8>,
+    entries: Vec<(Range<usize>, T)>,
+    /// Ids by the hash of their bytes, or by the next free number after it.
+    ids: HashMap<u64, usize>,
+    /// The lengths of the entries under the hash of each prefix, in order.
+    lengths: HashMap<u64, SmallVec<[usize; 2]>>,
+    /// A Bloom filter of each entry's first four bytes, and of its last four with its length.
     filter: Vec<u64>,
-    shortest: Option<usize>,
-    has_space: bool,
+    shortest: usize,
+    longest: usize,
 }
 
-/// The search has used up its budget of work.
-pub struct Spent;
-
-pub fn spend(budget: &mut usize, work: usize) -> Result<(), Spent> {
-    *budget = budget.checked_sub(work).ok_or(Spent)?;
-    Ok(())
+impl<T> Default for Index<T> {
+    fn default() -> Self {
+        Self {
+            bytes: Vec::new(),
+            entries: Vec::new(),
+            ids: HashMap::default(),
+            lengths: HashMap::default(),
+            filter: Vec::new(),
+            shortest: usize::MAX,
+            longest: 0,
+        }
+    }
 }
 
-fn head(bytes: &[u8]) -> u64 {
-    bytes.first_chunk().map_or(0, |word| u32::from_le_bytes(*word).into())
+#[inline]
+fn head(bytes: &[u8]) -> u32 {
+    bytes.first_chunk().map_or(0, |word| u32::from_be_bytes(*word))
 }
 
 fn tail(bytes: &[u8]) -> u64 {
-    bytes.last_chunk().map_or(0, |word| u32::from_le_bytes(*word).into()) | (bytes.len() as u64) << 32
+    bytes.last_chunk().map_or(0, |word| u32::from_be_bytes(*word).into()) | (bytes.len() as u64) << 32
 }
 
+/// The word and the bit that stand for a key in a filter.
+#[inline]
 fn bit(words: usize, key: u64) -> (usize, u64) {
-    let hash = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 34) as usize;
-    ((hash >> 6) & (words - 1), 1 << (hash & 63))
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let hash = (key.wrapping_mul(GOLDEN_RATIO) >> 34) as usize;
+    ((hash >> 6) & words.wrapping_sub(1), 1 << (hash & 63))
 }
 
-impl Index {
+impl<T> Index<T> {
     pub fn count(&self) -> usize {
-        self.secrets.len()
+        self.entries.len()
     }
 
+    /// The length of the shortest entry, or the largest number if there is none.
     pub fn shortest(&self) -> usize {
-        self.shortest.unwrap_or(usize::MAX)
+        self.shortest
     }
 
-    pub fn has_space(&self) -> bool {
-        self.has_space
+    pub fn longest(&self) -> usize {
+        self.longest
     }
 
-    pub fn secrets(&self) -> impl Iterator<Item = &[u8]> {
-        self.secrets.iter().map(|secret| &**secret)
+    pub fn entry(&self, id: usize) -> (&[u8], &T) {
+        let (span, data) = &self.entries[id];
+        (&self.bytes[span.clone()], data)
     }
 
-    /// Adds a secret of four bytes or more.
-    pub fn insert(&mut self, secret: &[u8]) {
-        let Some(prefix) = PREFIXES.iter().find_map(|&length| secret.get(..length)) else { return };
-        if !self.secrets.insert(secret.into()) {
-            return;
-        }
-        let lengths = self.lengths.entry(prefix.into()).or_default();
-        if let Err(place) = lengths.binary_search(&secret.len()) {
-            lengths.insert(place, secret.len());
-        }
-        self.shortest = Some(self.shortest().min(secret.len()));
-        self.has_space |= secret.contains(&b' ');
+    pub fn data_mut(&mut self, id: usize) -> &mut T {
+        &mut self.entries[id].1
+    }
 
-        let admit = |filter: &mut [u64], secret: &[u8]| {
-            for (word, mask) in [head(secret), tail(secret)].map(|key| bit(filter.len(), key)) {
-                filter[word] |= mask;
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], &T)> {
+        (0..self.count()).map(|id| self.entry(id))
+    }
+
+    pub fn id_of(&self, bytes: &[u8]) -> Option<usize> {
+        self.probe(bytes).ok()
+    }
+
+    /// The id of these bytes, or else the key under which they would be filed.
+    fn probe(&self, bytes: &[u8]) -> Result<usize, u64> {
+        let mut key = hash_of(bytes);
+        while let Some(&id) = self.ids.get(&key) {
+            if self.entry(id).0 == bytes {
+                return Ok(id);
             }
-        };
-        if self.secrets.len() > self.filter.len() {
-            self.filter = vec![0; (self.filter.len() * 4).max(64)];
-            self.secrets.iter().for_each(|secret| admit(&mut self.filter, secret));
-        } else {
-            admit(&mut self.filter, secret);
+            key = key.wrapping_add(1);
         }
+        Err(key)
     }
 
+    /// Adds an entry and gives its id. One that is there already keeps its data, and one under [`HEAD`] bytes
+    /// is refused.
+    pub fn insert(&mut self, bytes: &[u8], data: T) -> Option<usize> {
+        let prefix = PREFIXES.iter().find_map(|&length| bytes.get(..length))?;
+        let id = self.count();
+        match self.probe(bytes) {
+            Ok(known) => return Some(known),
+            Err(key) => self.ids.insert(key, id),
+        };
+        self.entries.push((self.bytes.len()..self.bytes.len() + bytes.len(), data));
+        self.bytes.extend_from_slice(bytes);
+        let lengths = self.lengths.entry(hash_of(prefix)).or_default();
+        if let Err(place) = lengths.binary_search(&bytes.len()) {
+            lengths.insert(place, bytes.len());
+        }
+        self.shortest = self.shortest.min(bytes.len());
+        self.longest = self.longest.max(bytes.len());
+
+        let words_each = if self.filter.len() < CACHED_FILTER { 4 } else { 1 };
+        let outgrown = self.count() * words_each > self.filter.len();
+        if outgrown {
+            self.filter = vec![0; (self.filter.len() * 4).max(SMALLEST_FILTER)];
+        }
+        for (span, _) in &self.entries[if outgrown { 0 } else { id }..] {
+            let bytes = &self.bytes[span.clone()];
+            for (word, mask) in [head(bytes).into(), tail(bytes)].map(|key| bit(self.filter.len(), key)) {
+                self.filter[word] |= mask;
+            }
+        }
+        Some(id)
+    }
+
+    #[inline]
     fn admits(&self, key: u64) -> bool {
         let (word, mask) = bit(self.filter.len(), key);
-        self.filter[word] & mask != 0
+        self.filter.get(word).is_some_and(|word| word & mask != 0)
     }
 
-    /// Adds the longest match at each position of the text.
+    /// Whether an entry may start with these four bytes, of which the first is the highest.
+    #[inline]
+    pub fn may_start(&self, head: u32) -> bool {
+        self.admits(head.into())
+    }
+
+    /// Offers the entries at each offset of a text, longest first, until `take` accepts one.
     pub fn search(
         &self,
         text: &[u8],
-        budget: &mut usize,
-        spans: &mut Vec<Range<usize>>,
+        budget: &mut Budget,
+        mut take: impl FnMut(Range<usize>, &T) -> bool,
     ) -> Result<(), Spent> {
-        let Some(last) = text.len().checked_sub(self.shortest()) else { return Ok(()) };
-        for (start, window) in text[..last + 4].windows(4).enumerate() {
-            if self.admits(head(window))
-                && let Some(length) = self.longest_at(&text[start..], budget)?
-            {
-                match spans.last_mut() {
-                    Some(open) if open.contains(&start) => open.end = open.end.max(start + length),
-                    _ => spans.push(start..start + length),
+        let Some(last) = text.len().checked_sub(self.shortest) else { return Ok(()) };
+        for (start, window) in text[..last + HEAD].windows(HEAD).enumerate() {
+            if self.may_start(head(window)) {
+                self.offer(&text[start..], budget, &mut |length, data| take(start..start + length, data))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn offer(
+        &self,
+        text: &[u8],
+        budget: &mut Budget,
+        take: &mut dyn FnMut(usize, &T) -> bool,
+    ) -> Result<(), Spent> {
+        for lengths in PREFIXES.iter().filter_map(|&length| self.lengths.get(&hash_of(text.get(..length)?))) {
+            for &length in lengths[..lengths.partition_point(|&length| length <= text.len())].iter().rev() {
+                let candidate = &text[..length];
+                let likely = self.admits(tail(candidate));
+                budget.spend(if likely { 1 + length / BYTES_PER_STEP } else { 1 })?;
+                if likely && self.id_of(candidate).is_some_and(|id| take(length, self.entry(id).1)) {
+                    return Ok(());
                 }
             }
         }
         Ok(())
     }
 
-    fn longest_at(&self, text: &[u8], budget: &mut usize) -> Result<Option<usize>, Spent> {
-        for lengths in PREFIXES.iter().filter_map(|&length| self.lengths.get(text.get(..length)?)) {
-            for &length in lengths[..lengths.partition_point(|&length| length <= text.len())].iter().rev() {
-                let candidate = &text[..length];
-                let likely = self.admits(tail(candidate));
-                spend(budget, if likely { 1 + length / 16 } else { 1 })?;
-                if likely && self.secrets.contains(candidate) {
-                    return Ok(Some(length));
-                }
+    /// The ids in the order of their bytes, for [`Self::unfinished`].
+    pub fn sorted_ids(&self) -> Vec<usize> {
+        let mut ids: Vec<_> = (0..self.count()).collect();
+        ids.sort_unstable_by_key(|&id| self.entry(id).0);
+        ids
+    }
+
+    /// Where the longest end of a text starts that is the start of a longer entry, and has `fewest` bytes.
+    pub fn unfinished(&self, sorted_ids: &[usize], text: &[u8], fewest: usize) -> Option<usize> {
+        (text.len().saturating_sub(self.longest)..=text.len().checked_sub(fewest)?).find(|&start| {
+            let end = &text[start..];
+            (end.len() < HEAD || self.may_start(head(end))) && {
+                let next = sorted_ids.partition_point(|&id| self.entry(id).0 <= end);
+                sorted_ids.get(next).is_some_and(|&id| self.entry(id).0.starts_with(end))
             }
-        }
-        Ok(None)
+        })
     }
 }

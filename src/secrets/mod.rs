@@ -3,16 +3,26 @@
 //! A copy equals or holds a sought text, as it is or encoded. The text is decoded rather than the secrets
 //! encoded, which covers every spelling of each encoding, and one inside another.
 
+mod budget;
 mod collections;
+mod commonplace;
 mod copies;
-mod decode;
+mod excerpts;
 mod finder;
+mod forms;
 mod index;
 pub mod input;
+mod learn;
 mod names;
+mod neighbours;
+mod origin;
+mod parts;
 mod placeholders;
 mod quotes;
 mod redact;
+mod search;
+mod sought;
+mod stream;
 mod url;
 mod words;
 
@@ -21,6 +31,7 @@ pub use finder::{Finder, IsPublic, Provenance, Site, replace};
 pub use names::is_credential_name;
 pub use placeholders::{Placeholders, Slot};
 pub use redact::{Redactor, redact, redact_keys};
+pub use stream::Scrubber;
 pub use url::url_passwords;
 pub use words::is_ordinary_word;
 

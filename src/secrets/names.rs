@@ -314,3 +314,11 @@ fn stem(word: &str) -> &str {
         }
     }
 }
+
+/// Whether a key holds the value that a `name` beside it names: `value`, `ParameterValue`, `data`.
+pub(super) fn holds_named_value(key: &str) -> bool {
+    const HOLDERS: [&str; 8] =
+        ["value", "values", "data", "content", "text", "string", "plaintext", "default"];
+    let last = split_words(key).filter(|word| !matches!(*word, "wo" | "base64" | "b64")).last();
+    last.is_some_and(|word| HOLDERS.iter().any(|holder| word.eq_ignore_ascii_case(holder)))
+}

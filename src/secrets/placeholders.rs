@@ -60,7 +60,7 @@ impl<'a> Placeholders<'a> {
     }
 }
 
-fn is_placeholder(text: &str) -> bool {
+pub(super) fn is_placeholder(text: &str) -> bool {
     let number = || text.strip_prefix("[secret ")?.strip_suffix(']')?.parse::<u32>().ok();
     text == PLACEHOLDER || number().is_some()
 }

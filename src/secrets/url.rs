@@ -1,17 +1,62 @@
-//! Finds the passwords of URLs, wherever in a text they stand.
+//! Finds the passwords and the queries of URLs, wherever in a text they stand.
 
 use std::ops::Range;
 
-/// Where each `password` of a `scheme://user:password@host` stands, in order.
+/// How far past a slash the `@` may stand that ends a password.
+const LONGEST_SLASHED: usize = 128;
+
+fn ends_url(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == b'"'
+}
+
+/// The offset after each `://`.
+fn starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b':', text).filter(|&at| text[at..].starts_with(b"://")).map(|at| at + "://".len())
+}
+
+/// The length of the `user:password` that follows a `://`, if an `@` ends it.
 ///
-/// People paste passwords into URLs without escaping them, so the last `@` before the path ends it.
+/// People paste passwords into URLs without escaping them. So the last `@` before the path counts, and a slash
+/// is part of the password if what stands before it is no port.
+fn userinfo(rest: &[u8]) -> Option<usize> {
+    let authority = &rest[..rest.iter().take_while(|&&byte| !ends_url(byte) && byte != b'/').count()];
+    let Some(colon) = memchr::memchr(b':', authority) else {
+        return memchr::memchr(b'@', authority).filter(|&at| !authority[..at].contains(&b'?'));
+    };
+    let after_port = authority[colon + 1..].iter().position(|byte| !byte.is_ascii_digit());
+    let is_port =
+        after_port.is_none_or(|digits| digits > 0 && b"?,;'\\".contains(&authority[colon + 1 + digits]));
+    if is_port || authority[..colon].iter().any(|byte| b"[?".contains(byte)) {
+        return None;
+    }
+    memchr::memrchr(b'@', authority).or_else(|| {
+        let is_port_variable = matches!(authority[colon + 1], b'$' | b'{' | b'<' | b'%');
+        let mut path = rest.iter().take(LONGEST_SLASHED).take_while(|&&byte| !ends_url(byte));
+        path.position(|&byte| byte == b'@').filter(|_| !is_port_variable)
+    })
+}
+
+/// Where each `password` of a `scheme://user:password@host` stands, in order.
 pub fn url_passwords(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    memchr::memmem::find_iter(text, b"://").filter_map(|at| {
-        let start = at + "://".len();
-        let ends = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'"');
-        let authority = &text[start..start + text[start..].iter().take_while(|byte| !ends(byte)).count()];
-        let user = &authority[..memchr::memrchr(b'@', authority)?];
-        let password = start + memchr::memchr(b':', user)? + 1..start + user.len();
+    starts(text).filter_map(|start| {
+        let end = start + userinfo(&text[start..])?;
+        let password = start + memchr::memchr(b':', &text[start..end])? + 1..end;
         (!password.is_empty()).then_some(password)
     })
+}
+
+/// Each user that has no password, as in `https://TOKEN@host`.
+pub fn lone_users(text: &str) -> impl Iterator<Item = &str> {
+    let user = |start| Some(&text[start..start + userinfo(&text.as_bytes()[start..])?]);
+    starts(text.as_bytes()).filter_map(user).filter_map(|user| {
+        let user = user.strip_suffix(':').unwrap_or(user);
+        (!user.contains(':')).then_some(user)
+    })
+}
+
+/// The name and the value of each parameter in a URL's query or fragment, as they are written.
+pub fn parameters(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let urls = text.split(|c: char| c.is_ascii_whitespace() || "\"'<>".contains(c));
+    let queries = urls.filter_map(|word| Some(word.split_once("://")?.1.split_once(['?', '#'])?.1));
+    queries.flat_map(|query| query.split(['&', '#'])).map(|pair| pair.split_once('=').unwrap_or(("", pair)))
 }

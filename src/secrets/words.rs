@@ -1,12 +1,89 @@
-//! Tells ordinary text from text that could only be a secret.
+//! Tells words from random text by their shape. A dictionary would lack too many.
 
+use super::commonplace::is_commonplace;
+use super::names::split_words;
+
+/// Plain words are at most so many, of so many characters in all.
+const MOST_WORDS: usize = 3;
+const LONGEST_WORDS: usize = 15;
 /// The longest word and number that a name may hold by chance.
 const LONGEST_ORDINARY_WORD: usize = 12;
 const LONGEST_ORDINARY_NUMBER: usize = 7;
+/// Words this short are often abbreviations, which can have any letters: `sts`, `vpc`.
+const LONGEST_ABBREVIATION: usize = 3;
+/// How many odd pairs of letters plain words may have, as `pgbouncer` does. Half of all pairs are odd, so
+/// random letters nearly always have more.
+const MOST_ODD_PAIRS: usize = 2;
+
+/// For each letter from `a` to `z`, the letters that often follow it in English.
+const FOLLOWERS: [&str; 26] = [
+    "bcdfgiklmnprstuvwxyz",
+    "abeijlorsuy",
+    "acehiklorstuy",
+    "abdegilmnorsuvy",
+    "abcdefgilmnopqrstuvwxy",
+    "aefilorstuy",
+    "aeghilmnorsuy",
+    "aeilmnortuy",
+    "abcdefgklmnoprstvxz",
+    "aeosu",
+    "aeilnsuy",
+    "abdefiklmopstuvy",
+    "abeilmopsuy",
+    "acdefgiklnopstuvy",
+    "abcdefgijklmnoprstuvwxy",
+    "aehiloprstuy",
+    "lu",
+    "abcdefgiklmnoprstuvwy",
+    "acehiklmnopqstuwy",
+    "acehilmoprstuwy",
+    "abcdefgilmnprstx",
+    "aeiop",
+    "aehilnors",
+    "aceipty",
+    "abceilmnoprstw",
+    "aeioyz",
+];
+
+/// Counts the pairs of letters in a word that English seldom has.
+fn odd_pairs(word: &str) -> usize {
+    let is_odd = |pair: &&[u8]| {
+        let [first, second] = [pair[0], pair[1]].map(|letter| letter.to_ascii_lowercase());
+        let followers = FOLLOWERS.get(usize::from(first.wrapping_sub(b'a')));
+        second.is_ascii() && followers.is_some_and(|followers| !followers.as_bytes().contains(&second))
+    };
+    if word.len() <= LONGEST_ABBREVIATION { 0 } else { word.as_bytes().windows(2).filter(is_odd).count() }
+}
+
+/// Whether a text is one word in lower case.
+pub fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_lowercase()) && odd_pairs(text) <= MOST_ODD_PAIRS
+}
+
+/// Whether a text is a few short words: `web-frontend`, `IfNotPresent`, `sts:AssumeRole`.
+pub fn is_plain_words(text: &str) -> bool {
+    // Generated passwords have the other punctuation.
+    let fits = |c: char| c.is_alphanumeric() || " -_.:/,*".contains(c);
+    let is_letters = |word: &str| {
+        (word.chars().all(char::is_alphabetic) && word.chars().all(|c| c < '\u{250}'))
+            || ["s3", "ec2", "k8s", "v1", "v2", "ipv4", "ipv6"]
+                .iter()
+                .any(|known| word.eq_ignore_ascii_case(known))
+    };
+    text.chars().nth(LONGEST_WORDS).is_none()
+        && text.chars().all(fits)
+        && (1..=MOST_WORDS).contains(&split_words(text).count())
+        && split_words(text).all(is_letters)
+        && split_words(text).map(odd_pairs).sum::<usize>() <= MOST_ODD_PAIRS
+}
 
 /// Whether a match in a name is more likely chance than a copy: `password` in `random_password`.
+///
+/// The text is sought already, so the doubt is greater than for plain words, and only one pair may be odd.
 pub fn is_ordinary_word(text: &str) -> bool {
     let all = |test: fn(u8) -> bool| text.bytes().all(test);
-    (text.len() <= LONGEST_ORDINARY_WORD && all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b'-')))
-        || (text.len() <= LONGEST_ORDINARY_NUMBER && all(|byte| matches!(byte, b'0'..=b'9' | b'.')))
+    let is_word = text.len() <= LONGEST_ORDINARY_WORD
+        && all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b'-'))
+        && (split_words(text).map(odd_pairs).sum::<usize>() <= 1 || is_commonplace(text));
+    is_word || (text.len() <= LONGEST_ORDINARY_NUMBER && all(|byte| matches!(byte, b'0'..=b'9' | b'.')))
 }

@@ -1,0 +1,63 @@
+//! Base64 in either alphabet, with or without padding, wrapped and indented.
+
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+use base64::{Engine, alphabet};
+
+use super::radix::{self, Buffer, Radix};
+use crate::secrets::search::Search;
+
+const STANDARD: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+const URL_SAFE: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+/// YAML and shells turn line breaks into spaces. After fewer digits than this, a space ends a word instead.
+const NARROWEST_LINE: usize = 16;
+
+/// A run may be cut off anywhere, so the bits after its last byte need not be zero.
+static LENIENT: GeneralPurpose =
+    GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+
+struct Base64;
+
+impl Radix for Base64 {
+    const NAME: &'static str = "base64";
+    const BITS: usize = 6;
+    const PERIOD: usize = 4;
+    const ALPHABET: &'static [u8] = STANDARD;
+    const VALUES: &'static [u8; 256] = &radix::values([STANDARD, URL_SAFE]);
+
+    #[inline]
+    fn is_gap(byte: u8) -> bool {
+        byte.is_ascii_whitespace()
+    }
+
+    #[inline]
+    fn goes_on(digits: usize, gap: &[u8]) -> bool {
+        digits >= NARROWEST_LINE || gap.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+
+    fn decode(digits: &[u8], bytes: &mut [u8]) {
+        let decoded = LENIENT.decode_slice(digits, bytes);
+        debug_assert_eq!(decoded, Ok(bytes.len()));
+    }
+}
+
+pub fn scan(search: &mut Search, text: &[u8]) {
+    radix::scan::<Base64>(search, text);
+}
+
+pub fn is_digit(byte: u8) -> bool {
+    Base64::is_digit(byte)
+}
+
+/// The bytes that a text stands for, if all of it is base64 as an encoder would write it.
+pub fn decode_all(text: &str) -> Option<Buffer> {
+    let is_line = |line: &str| line.trim().bytes().all(is_digit);
+    let text = text.trim_end_matches('=');
+    if !text.lines().all(is_line) {
+        return None;
+    }
+    let digits = radix::digits::<Base64>(text.as_bytes());
+    let spare_bits = digits.len() * Base64::BITS % 8;
+    let last = Base64::VALUES[usize::from(*digits.last()?)];
+    (spare_bits < Base64::BITS && last.trailing_zeros() as usize >= spare_bits)
+        .then(|| radix::bytes::<Base64>(&digits))
+}

@@ -1,0 +1,283 @@
+//! The one place that decides which texts are sought: it walks a value, and gives each secret its origin.
+
+use super::collections;
+use super::finder::{Finder, Site};
+use super::forms::{self, base64, gzip, hex};
+use super::names::{holds_named_value, is_credential_name};
+use super::neighbours::is_short_word_or_number;
+use super::origin::{Origin, SHORTEST};
+use super::parts::{self, Part, Structure};
+use super::placeholders::is_placeholder;
+use super::sought::{Needle, Spelling};
+use crate::codec::json;
+use crate::codec::wire::SIGNATURE;
+use crate::path::{self, Step};
+use crate::value::{Data, Member, Opaque, Value};
+
+/// How many texts may lie one inside another and still give their parts.
+const DEEPEST: usize = 8;
+/// The fewest bytes that swept-in base64 or hex must stand for: what eight digits of base64 do.
+const FEWEST_SWEPT_IN_BYTES: usize = 6;
+
+/// What a value is called.
+#[derive(Clone, Copy, Default)]
+struct Name<'n> {
+    key: &'n str,
+    /// The members of the object that it is in, among which may be a `name`.
+    beside: &'n [Member<'n>],
+    /// The key of that object.
+    outer: &'n str,
+}
+
+impl Name<'_> {
+    fn is_credential(self) -> bool {
+        let is_label = |key: &str| {
+            ["name", "key", "ParameterKey", "ParameterName"]
+                .iter()
+                .any(|label| key.eq_ignore_ascii_case(label))
+        };
+        let mut labels =
+            self.beside.iter().filter(|member| is_label(member.0)).filter_map(|member| member.1.as_str());
+        is_credential_name(self.key)
+            || (holds_named_value(self.key) && labels.any(is_credential_name))
+            || (self.key == "value" && is_credential_name(self.outer))
+    }
+}
+
+/// Learns the secrets of one value.
+pub struct Learner<'l, 'a> {
+    finder: &'l mut Finder,
+    site: Site<'l>,
+    steps: Vec<Step<'a>>,
+    /// How many steps lead to the outermost mark. The keys below it are secret, so they are in no source.
+    marked_at: usize,
+    /// The source of that mark, once a needle has needed it.
+    source: Option<usize>,
+    /// How many texts lie around the one at hand.
+    depth: usize,
+}
+
+impl<'l, 'a> Learner<'l, 'a> {
+    pub fn new(finder: &'l mut Finder, site: Site<'l>) -> Self {
+        Self { finder, site, steps: Vec::new(), marked_at: 0, source: None, depth: 0 }
+    }
+
+    pub fn learn(&mut self, value: Value<'a>) {
+        self.find_marks(value, Name { key: self.site.name, ..Name::default() });
+    }
+
+    fn find_marks(&mut self, value: Value<'a>, name: Name) {
+        if value.is_secret() {
+            return self.outermost_secret(value, name);
+        }
+        for (step, child, name) in children(value, name) {
+            if child.is_secret() || matches!(child.data, Data::List(_) | Data::Object(_) | Data::Opaque(..)) {
+                self.steps.push(step);
+                self.find_marks(child, name);
+                self.steps.pop();
+            }
+        }
+    }
+
+    fn outermost_secret(&mut self, value: Value<'a>, name: Name) {
+        let is_public =
+            |public: super::IsPublic| (0..=self.steps.len()).any(|end| public(&self.steps[..end]));
+        if self.site.public.is_some_and(is_public) {
+            return;
+        }
+        (self.marked_at, self.source) = (self.steps.len(), None);
+        self.secret(value, name, Origin::SweptIn);
+        if collections::is_telling(value, &self.finder.public) {
+            let source = self.source();
+            self.finder.collections.insert(value, source);
+            let json = json::write(value);
+            if Origin::SweptIn.seeks(&json) {
+                self.finder.sought.insert(json.as_bytes(), Needle::verbatim(source));
+            }
+        }
+    }
+
+    /// Learns a node at or below a mark. `inherited` is the origin that its collection gives it.
+    fn secret(&mut self, value: Value<'a>, name: Name, inherited: Origin) {
+        let for_members = self.node(value, name, inherited);
+        for (step, child, name) in children(value, name) {
+            self.steps.push(step);
+            if !self.site.public.is_some_and(|public| public(&self.steps)) {
+                self.secret(child, name, for_members);
+            }
+            self.steps.pop();
+        }
+    }
+
+    /// The same for the data in secret text, which no path reaches.
+    fn parsed(&mut self, value: Value, name: Name, inherited: Origin) {
+        if !value.as_str().is_some_and(parts::is_stand_in) {
+            let for_members = self.node(value, name, inherited);
+            children(value, name).for_each(|(_, child, name)| self.parsed(child, name, for_members));
+        }
+    }
+
+    /// Learns a leaf. Of a collection, gives the origin that its members inherit.
+    fn node(&mut self, value: Value, name: Name, inherited: Origin) -> Origin {
+        let is_credential = name.is_credential();
+        let unnamed = if value.is_secret() { Origin::Marked } else { inherited };
+        let own = if is_credential { Origin::Credential } else { unnamed };
+        match value.data {
+            Data::String(text) => self.text(text, own),
+            Data::Number(number) => self.text(&number.text(), own),
+            _ => {}
+        }
+        if is_credential { Origin::Marked } else { inherited }
+    }
+
+    fn source(&mut self) -> usize {
+        *self.source.get_or_insert_with(|| {
+            let mut source = self.site.source.to_owned();
+            self.steps[..self.marked_at].iter().for_each(|&step| path::push_step(&mut source, step));
+            self.finder.sources.push(source);
+            self.finder.sources.len() - 1
+        })
+    }
+
+    /// Seeks a text, its other spellings and its parts, as far as its origin calls for.
+    pub fn text(&mut self, text: &str, origin: Origin) {
+        // A secret read from a file ends in a line break, which its users trim.
+        let text = text.trim();
+        if self.finder.public.contains(text) || is_placeholder(text) {
+            return;
+        }
+        let index = &self.finder.sought.exact;
+        if index.id_of(text.as_bytes()).is_some_and(|id| index.entry(id).1.origin >= Some(origin)) {
+            return;
+        }
+        let id = self.seek(text, origin);
+        let mut structure = Structure::Whole;
+        if self.depth < DEEPEST && text.len() > SHORTEST {
+            self.depth += 1;
+            structure = parts::split(text, &mut |part| self.part(part));
+            if origin == Origin::Credential {
+                self.login(text);
+            }
+            self.decoded(text, origin, id);
+            self.depth -= 1;
+        }
+        if let Some(id) = id {
+            let source = self.source();
+            let has_excerpts = structure == Structure::Whole;
+            *self.finder.sought.exact.data_mut(id) =
+                Needle { origin: Some(origin), has_excerpts, ..Needle::verbatim(source) };
+        }
+    }
+
+    fn part(&mut self, part: Part) {
+        match part {
+            Part::Data(data) => self.parsed(data, Name::default(), Origin::SweptIn),
+            Part::Named { name, value } => {
+                self.parsed(value.into(), Name { key: name, ..Name::default() }, Origin::SweptIn)
+            }
+            // A line is not decoded: the bytes of a private key's line are also in its public key.
+            Part::Line(line) => {
+                if let Some(id) = self.seek(line, Origin::SweptIn) {
+                    self.finder.sought.exact.data_mut(id).has_excerpts |= !line.contains("://");
+                }
+            }
+        }
+    }
+
+    /// Seeks the token of `Bearer TOKEN`, and the password of `user:password`.
+    fn login(&mut self, text: &str) {
+        let is_scheme =
+            |word: &str| ["Bearer", "Basic", "Token"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme));
+        match text.split_once([' ', ':']) {
+            Some((_, rest)) if rest.contains([' ', '\n']) || rest.starts_with("//") => {}
+            Some((word, token)) if is_scheme(word) => self.text(token, Origin::Marked),
+            Some((user, password)) if text.as_bytes()[user.len()] == b':' => {
+                self.text(password, Origin::SweptIn)
+            }
+            _ => {}
+        }
+    }
+
+    /// Seeks a text and its other spellings, if its origin calls for that, and gives its id.
+    fn seek(&mut self, text: &str, origin: Origin) -> Option<usize> {
+        if !origin.seeks(text) || self.finder.public.contains(text) {
+            return None;
+        }
+        let needle = Needle::verbatim(self.source());
+        let id = self.finder.sought.insert(text.as_bytes(), needle)?;
+        let spelled = |spelling| Needle { spelling, spells: Some(id), ..needle };
+        let resolved = forms::resolve_escapes(text.as_bytes()).filter(|resolved| {
+            let text = String::from_utf8_lossy(resolved);
+            origin.seeks(text.trim()) && !self.finder.public.contains(text.trim())
+        });
+        if let Some(resolved) = &resolved {
+            // An escaped part, such as a URL's password, is used without its escapes, so errors quote it so.
+            let has_excerpts = self.depth > 0 && !text.contains([' ', '\n', '=', '{']);
+            self.finder
+                .sought
+                .insert(resolved.trim_ascii(), Needle { has_excerpts, ..spelled(Spelling::Unescaped) });
+        }
+        let resolved = resolved.as_deref().and_then(|resolved| std::str::from_utf8(resolved).ok());
+        for (name, bytes) in std::iter::once(text).chain(resolved).flat_map(other_charsets) {
+            self.finder.sought.insert(&bytes, spelled(Spelling::Charset(name)));
+        }
+        Some(id)
+    }
+
+    /// Seeks what a text stands for, if it is base64 or hex.
+    fn decoded(&mut self, text: &str, origin: Origin, id: Option<usize>) {
+        // As bytes, a short word would match beside any letter.
+        let may_be_bytes = id.is_some() && !is_short_word_or_number(text.as_bytes());
+        let fewest = if origin == Origin::SweptIn { FEWEST_SWEPT_IN_BYTES } else { SHORTEST };
+        for bytes in [hex::decode_all(text), base64::decode_all(text)].into_iter().flatten() {
+            let inflated = gzip::decode_all(&bytes);
+            if let Some(inner) = as_text(inflated.as_deref().unwrap_or(&bytes)) {
+                self.text(inner, origin);
+            } else if may_be_bytes && bytes.len() >= fewest && bytes.iter().any(|&byte| byte != bytes[0]) {
+                let needle =
+                    Needle { spelling: Spelling::Bytes, spells: id, ..Needle::verbatim(self.source()) };
+                self.finder.sought.insert(&bytes, needle);
+            }
+        }
+    }
+}
+
+/// The elements, members or fields of a value, each with what it is called.
+fn children<'a: 'n, 'n>(
+    value: Value<'a>,
+    name: Name<'n>,
+) -> impl Iterator<Item = (Step<'a>, Value<'a>, Name<'n>)> {
+    let members = match value.data {
+        Data::Opaque(Opaque::Sealed, _) => &[],
+        Data::Opaque(_, fields) => fields,
+        _ => value.members(),
+    };
+    let items =
+        value.items().iter().enumerate().map(|(index, item)| (Step::Index(index), *item, Name::default()));
+    let named = move |&(key, member): &Member<'a>| {
+        (Step::Key(key), member, Name { key, beside: members, outer: name.key })
+    };
+    items.chain(members.iter().filter(|member| member.0 != SIGNATURE).map(named))
+}
+
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    std::str::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains(|c: char| c.is_control() && !c.is_whitespace()))
+}
+
+/// How text beyond ASCII is spelled in other character sets, and how its UTF-8 reads as Latin-1.
+fn other_charsets(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    if text.is_ascii() {
+        return Vec::new();
+    }
+    let mut spellings = vec![("Latin-1", text.bytes().map(char::from).collect::<String>().into_bytes())];
+    match text.chars().map(u8::try_from).collect() {
+        Ok(latin1) => spellings.push(("Latin-1", latin1)),
+        Err(_) => spellings.extend(
+            [u16::to_le_bytes, u16::to_be_bytes]
+                .map(|order| ("UTF-16", text.encode_utf16().flat_map(order).collect())),
+        ),
+    }
+    spellings
+}

@@ -1,0 +1,271 @@
+//! Searches a text and all that it decodes to, and maps each match back to the bytes that spell it.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::budget::Budget;
+use super::forms;
+use super::index::HEAD;
+use super::neighbours::stands_apart;
+use super::sought::{Needle, Sought, fold};
+
+/// How many encodings may lie one inside another. What lies deeper counts as a copy.
+pub const DEEPEST: usize = 24;
+/// A shorter run of base64 or hex at the end of a line is not taken for the start of a wrapped one.
+const SHORTEST_UNFINISHED_RUN: usize = 16;
+
+/// A copy, or what counts as one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub span: Range<usize>,
+    /// None for what was too costly to search, and for what is unfinished.
+    pub needle: Option<Needle>,
+    /// The encodings around it, from the inside out.
+    pub forms: SmallVec<[&'static str; 2]>,
+}
+
+/// What a decoder gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Text,
+    /// Any bytes, which may be the noise that comes of decoding what was never encoded.
+    Binary,
+}
+
+/// The ids of both indexes in the order of their bytes.
+pub struct SortedIds {
+    exact: Vec<usize>,
+    folded: Vec<usize>,
+}
+
+impl SortedIds {
+    pub fn of(sought: &Sought) -> Self {
+        Self { exact: sought.exact.sorted_ids(), folded: sought.folded.sorted_ids() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal<'s> {
+    Copies,
+    /// The starts of copies that the end of a layer cuts off.
+    Unfinished(&'s SortedIds),
+}
+
+/// The hits in a text, in no order. They may overlap.
+pub fn search(sought: &Sought, goal: Goal, text: &[u8]) -> Vec<Hit> {
+    if sought.exact.count() == 0 {
+        return Vec::new();
+    }
+    let mut search =
+        Search { sought, goal, budget: Budget::for_text(text.len()), depth: 0, hits: Vec::new() };
+    search.layer(text, Content::Text);
+    search.hits
+}
+
+/// One search. The offsets of new hits are in the text that was handed to the method that adds them.
+pub struct Search<'s> {
+    pub sought: &'s Sought,
+    pub budget: Budget,
+    goal: Goal<'s>,
+    depth: usize,
+    hits: Vec<Hit>,
+}
+
+impl Search<'_> {
+    /// Decoding is worth its cost only where it gives at least this many bytes.
+    pub fn fewest_bytes(&self) -> usize {
+        if self.seeks_unfinished() { SHORTEST_UNFINISHED_RUN } else { self.sought.shortest() }
+    }
+
+    pub fn seeks_unfinished(&self) -> bool {
+        matches!(self.goal, Goal::Unfinished(_))
+    }
+
+    /// Takes a span for a copy without having seen one in it.
+    pub fn presume(&mut self, span: Range<usize>) {
+        self.hits.push(Hit { span, needle: None, forms: SmallVec::new() });
+    }
+
+    /// Searches what a decoder gave. `locate` maps a span of that to the bytes that spell it.
+    pub fn decoded(
+        &mut self,
+        form: &'static str,
+        bytes: &[u8],
+        content: Content,
+        locate: impl FnMut(Range<usize>) -> Range<usize>,
+    ) {
+        self.nested(form, bytes, |search| search.layer(bytes, content), locate);
+    }
+
+    /// As [`Self::decoded`], for a decoder that goes on in its own way.
+    pub fn nested(
+        &mut self,
+        form: &'static str,
+        bytes: &[u8],
+        look: impl FnOnce(&mut Self),
+        mut locate: impl FnMut(Range<usize>) -> Range<usize>,
+    ) {
+        let known = self.hits.len();
+        if bytes.is_empty() {
+            return;
+        } else if self.depth == DEEPEST || self.budget.spend(bytes.len()).is_err() {
+            self.presume(0..bytes.len());
+        } else {
+            self.depth += 1;
+            look(self);
+            self.depth -= 1;
+        }
+        for hit in &mut self.hits[known..] {
+            hit.span = locate(hit.span.clone());
+            hit.forms.push(form);
+        }
+    }
+
+    /// Searches one stretch of a text.
+    pub fn within(&mut self, text: &[u8], span: Range<usize>, look: impl FnOnce(&mut Self, &[u8])) {
+        let known = self.hits.len();
+        look(self, &text[span.clone()]);
+        for hit in &mut self.hits[known..] {
+            hit.span = hit.span.start + span.start..hit.span.end + span.start;
+        }
+    }
+
+    fn layer(&mut self, bytes: &[u8], content: Content) {
+        let known = self.hits.len();
+        self.exact(bytes, content);
+        if !self.seeks_unfinished() && self.hits.get(known).is_some_and(|hit| hit.span.len() == bytes.len()) {
+            return;
+        }
+        forms::IN_BYTES.iter().for_each(|scan| scan(self, bytes));
+        let in_text = |search: &mut Self, text: &[u8]| {
+            search.in_text(text);
+            forms::scan_escapes(search, text);
+        };
+        if content == Content::Text {
+            return in_text(self, bytes);
+        }
+        let wide = self.sought.has_wide_text;
+        for span in
+            stretches(bytes, self.fewest_bytes(), |byte| is_printable(byte) || (wide && !byte.is_ascii()))
+        {
+            self.within(bytes, span, in_text);
+        }
+    }
+
+    /// Searches text in every form but escapes, which the caller is resolving.
+    pub fn unescaped(&mut self, text: &[u8]) {
+        self.exact(text, Content::Text);
+        forms::IN_BYTES.iter().for_each(|scan| scan(self, text));
+        self.in_text(text);
+    }
+
+    fn in_text(&mut self, text: &[u8]) {
+        self.folded(text);
+        forms::IN_TEXT.iter().for_each(|scan| scan(self, text));
+    }
+
+    fn exact(&mut self, bytes: &[u8], content: Content) {
+        let index = &self.sought.exact;
+        if let Goal::Unfinished(sorted) = self.goal {
+            // The outermost text ends in white space, so even a short start is unlikely to be chance.
+            let start = index.unfinished(&sorted.exact, bytes, if self.depth == 0 { 1 } else { HEAD });
+            return start.into_iter().for_each(|start| self.presume(start..bytes.len()));
+        }
+        let (known, hits) = (self.hits.len(), &mut self.hits);
+        let searched = index.search(bytes, &mut self.budget, |span, needle| {
+            let counts = stands_apart(bytes, span.clone(), content);
+            if counts {
+                add(hits, known, span, needle);
+            }
+            counts
+        });
+        if searched.is_err() {
+            self.presume(0..bytes.len());
+        }
+    }
+
+    /// Finds the needles that have white space, however that was changed.
+    fn folded(&mut self, text: &[u8]) {
+        let index = &self.sought.folded;
+        if index.count() == 0 || (text.len() < index.shortest() && !self.seeks_unfinished()) {
+            return;
+        }
+        let folded = fold(text);
+        let look = |search: &mut Self| {
+            if let Goal::Unfinished(sorted) = search.goal {
+                let start = index.unfinished(&sorted.folded, &folded, HEAD);
+                return start.into_iter().for_each(|start| search.presume(start..folded.len()));
+            }
+            let (known, hits) = (search.hits.len(), &mut search.hits);
+            let take = |span, needle: &Needle| {
+                add(hits, known, span, needle);
+                true
+            };
+            if index.search(&folded, &mut search.budget, take).is_err() {
+                search.presume(0..folded.len());
+            }
+        };
+        let mut offsets = Offsets::new(text, |byte| !byte.is_ascii_whitespace());
+        self.nested("white space", &folded, look, |span| offsets.span(span));
+    }
+}
+
+/// Adds a hit, or lets the last one grow over it if that is of the same scan, which began after `known` hits.
+fn add(hits: &mut Vec<Hit>, known: usize, span: Range<usize>, needle: &Needle) {
+    match hits[known..].last_mut() {
+        Some(last) if last.span.contains(&span.start) => last.span.end = last.span.end.max(span.end),
+        _ => hits.push(Hit { span, needle: Some(*needle), forms: SmallVec::new() }),
+    }
+}
+
+/// Where the bytes stood that a decoder kept of a text. They are listed only when a hit needs them.
+pub struct Offsets<'t> {
+    text: &'t [u8],
+    is_kept: fn(u8) -> bool,
+    listed: Vec<usize>,
+}
+
+impl<'t> Offsets<'t> {
+    pub fn new(text: &'t [u8], is_kept: fn(u8) -> bool) -> Self {
+        Self { text, is_kept, listed: Vec::new() }
+    }
+
+    /// The span of the text from the first to the last of some kept bytes.
+    pub fn span(&mut self, kept: Range<usize>) -> Range<usize> {
+        if self.listed.is_empty() {
+            self.listed.extend((0..self.text.len()).filter(|&at| (self.is_kept)(self.text[at])));
+        }
+        self.listed[kept.start]..self.listed[kept.end - 1] + 1
+    }
+}
+
+/// Whether a byte is ASCII text, colour codes included.
+#[inline]
+pub fn is_printable(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r' | 0x1B)
+}
+
+/// The longest stretches of bytes that pass a test, if they have `fewest` bytes.
+///
+/// It looks at the last byte that a stretch would need first, so where few pass, it skips most of the text.
+pub fn stretches(
+    text: &[u8],
+    fewest: usize,
+    passes: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0_usize;
+    std::iter::from_fn(move || {
+        loop {
+            let needed = text.get(start..start.checked_add(fewest.max(1))?)?;
+            if let Some(failed) = needed.iter().rposition(|&byte| !passes(byte)) {
+                start += failed + 1;
+                continue;
+            }
+            let more = text[start + needed.len()..].iter().take_while(|&&byte| passes(byte)).count();
+            let stretch = start..start + needed.len() + more;
+            start = stretch.end + 1;
+            return Some(stretch);
+        }
+    })
+}
