@@ -1,3 +1,4 @@
+const { execFileSync } = require("node:child_process");
 const { Schema, diff, secret, unknown, unmark } = require("propmark");
 const { TYPES } = require("./fixtures/terraform/lab");
 
@@ -164,16 +165,35 @@ describe("Schema.fromPulumi", () => {
     expect(diff(tree("a"), tree("b"), rules).changes).toMatchObject([{ replace: true, secret: false }]);
   });
 
-  test("types with exponentially many paths are marked, and their rules refused", () => {
+  test("types with exponentially many paths are marked, and have few rules", () => {
     const level = (n) => [`T${n}`, n < 60 ? { a: ref(`T${n + 1}`), b: ref(`T${n + 1}`), p: hidden } : {}];
     const wide = pulumi({ t: ref("T0") }, Object.fromEntries(Array.from({ length: 61 }, (_, n) => level(n))));
     expect(secretsIn(wide.mark("pkg:index:R", { t: { a: { b: { p: "x" } } } }))).toEqual(["t.a.b.p"]);
-    expect(() => wide.rules("pkg:index:R")).toThrow(failing("LIMIT_EXCEEDED", "patterns"));
+    const rules = wide.rules("pkg:index:R");
+    expect(Object.keys(rules).length).toBeLessThan(1000);
+    const deep = (p) => ({ t: { a: { b: { b: { a: { p } } } } } });
+    expect(diff(deep("x"), deep("y"), rules).changes).toMatchObject([{ secret: true }]);
   });
 
-  test("a reference to nothing is an error", () => {
-    expect(() => pulumi({ a: ref("Gone") }, {}).rules("pkg:index:R")).toThrow(
-      failing("INVALID_SCHEMA", "Gone"),
-    );
+  test("a reference to nothing is opaque, and keeps its own flags", () => {
+    const dangling = pulumi({ a: ref("Gone"), b: { ...ref("Gone"), secret: true } }, {});
+    expect(secretsIn(dangling.mark("pkg:index:R", { a: login, b: login }))).toEqual(["b"]);
   });
+});
+
+test.each(["in one turn", "over many turns"])("schemas that are dropped %s are freed", (when) => {
+  const program = `
+    const { Schema } = require("propmark");
+    const text = Buffer.from(JSON.stringify({ name: "pkg", types: {}, description: "x".repeat(10e6) }));
+    const kept = Schema.fromPulumi(text);
+    (async () => {
+      for (let round = 0; round < 60; round++) {
+        Schema.fromPulumi(text);
+        if (${when === "over many turns"}) await new Promise(setImmediate);
+      }
+      console.log(JSON.stringify([kept.has("pkg"), process.resourceUsage().maxRSS / 1024]));
+    })();`;
+  const [usable, megabytes] = JSON.parse(execFileSync(process.execPath, ["-e", program], { cwd: __dirname }));
+  expect(usable).toBe(true);
+  expect(megabytes).toBeLessThan(500);
 });

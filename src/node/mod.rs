@@ -7,6 +7,7 @@
 mod check;
 mod diff;
 mod options;
+mod memory;
 mod plan;
 mod policy;
 mod provider;

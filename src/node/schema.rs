@@ -1,35 +1,57 @@
 use std::rc::Rc;
 
-use napi::bindgen_prelude::Uint8Array;
+use napi::Env;
+use napi::bindgen_prelude::{ObjectFinalize, Reference};
 use napi_derive::napi;
 
 use super::guard;
+use super::memory::{self, Holder};
 use crate::codec::{host, json};
 use crate::error::{Code, Error, Result};
 use crate::schema::{Kind, Schema, Shape};
 use crate::secrets::input;
 use crate::value::Arena;
 
-#[napi]
+#[napi(custom_finalize)]
 pub struct NativeSchema {
     pub(super) schema: Rc<Schema>,
 }
 
+impl Holder for NativeSchema {
+    fn size(&self) -> usize {
+        self.schema.size()
+    }
+
+    fn clear(&mut self) {
+        self.schema = Rc::default();
+    }
+}
+
+impl ObjectFinalize for NativeSchema {
+    fn finalize(mut self, env: Env) -> napi::Result<()> {
+        memory::release(env, &mut self)
+    }
+}
+
 #[napi]
 impl NativeSchema {
-    #[napi(factory)]
-    pub fn terraform(bytes: Uint8Array) -> napi::Result<Self> {
-        guard(|| Ok(Self { schema: Schema::from_terraform(&bytes)?.into() }))
+    #[napi]
+    pub fn terraform(env: Env, bytes: &[u8]) -> napi::Result<Reference<NativeSchema>> {
+        Self::read(env, || Schema::from_terraform(bytes))
     }
 
-    #[napi(factory)]
-    pub fn pulumi(bytes: Uint8Array) -> napi::Result<Self> {
-        guard(|| Ok(Self { schema: Schema::from_pulumi(&bytes)?.into() }))
+    #[napi]
+    pub fn pulumi(env: Env, bytes: &[u8]) -> napi::Result<Reference<NativeSchema>> {
+        Self::read(env, || Schema::from_pulumi(bytes))
     }
 
-    #[napi(factory)]
-    pub fn either(bytes: Uint8Array) -> napi::Result<Self> {
-        guard(|| Ok(Self { schema: Schema::from_either(&bytes)?.into() }))
+    #[napi]
+    pub fn either(env: Env, bytes: &[u8]) -> napi::Result<Reference<NativeSchema>> {
+        Self::read(env, || Schema::from_either(bytes))
+    }
+
+    fn read(env: Env, read: impl FnOnce() -> Result<Schema>) -> napi::Result<Reference<Self>> {
+        memory::adopt(env, Self { schema: guard(read)?.into() })
     }
 
     #[napi]

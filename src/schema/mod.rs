@@ -9,6 +9,8 @@ mod rules;
 mod scan;
 mod shape;
 mod terraform;
+#[cfg(test)]
+mod tests;
 
 pub use shape::{Form, Role, Shape};
 
@@ -23,6 +25,9 @@ use crate::error::{Code, Error, Result, suggestion};
 use crate::value::{Arena, Data, Value};
 use shape::Graph;
 
+/// What the index holds for one type: its name, its entry and its places in the tables.
+const BYTES_PER_TYPE: usize = 256;
+
 /// Tells apart types that share a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,12 +38,15 @@ pub enum Kind {
     Provider,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
+    #[default]
     Terraform,
     Pulumi,
 }
 
+/// The default has no types.
+#[derive(Default)]
 pub struct Schema {
     text: String,
     dialect: Dialect,
@@ -59,6 +67,18 @@ struct Entry {
     /// Pulumi describes a provider's configuration in two places.
     spans: Vec<Range<usize>>,
     graph: OnceLock<Graph>,
+}
+
+impl std::fmt::Debug for Schema {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Schema({:?}, {} types)", self.dialect, self.index.entries.len())
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.dialect == other.dialect && self.text == other.text
+    }
 }
 
 impl Index {
@@ -115,6 +135,11 @@ impl Schema {
 
     pub fn dialect(&self) -> Dialect {
         self.dialect
+    }
+
+    /// About how many bytes it holds, before any type is parsed.
+    pub fn size(&self) -> usize {
+        self.text.len() + (self.index.entries.len() + self.index.named.len()) * BYTES_PER_TYPE
     }
 
     pub fn has(&self, kind: Option<Kind>, name: &str) -> bool {

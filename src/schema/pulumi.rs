@@ -96,7 +96,7 @@ impl Builder<'_> {
             return Err(invalid("a property must be an object"));
         }
         let form = if let Some(uri) = spec.at("$ref").as_str() {
-            self.reference(uri)?.map_or(Form::Any, |id| Form::Union(vec![id]))
+            self.reference(uri).map_or(Form::Any, |id| Form::Union(vec![id]))
         } else if spec.at("oneOf").is_list() {
             self.union(spec)?
         } else if let Some(items) = spec.get("items") {
@@ -121,7 +121,7 @@ impl Builder<'_> {
         };
         let mut members = Vec::new();
         for (tag, uri) in discriminator.at("mapping").members() {
-            if let Some(id) = self.reference(uri.as_str().unwrap_or_default())? {
+            if let Some(id) = self.reference(uri.as_str().unwrap_or_default()) {
                 members.push(((*tag).to_owned(), id));
                 otherwise.push(id);
             }
@@ -129,19 +129,16 @@ impl Builder<'_> {
         Ok(Form::Tagged { property: property.to_owned(), members, otherwise })
     }
 
-    /// None for what this schema does not describe: resources, built-in types and other packages' types.
-    fn reference(&mut self, uri: &str) -> Result<Option<Id>> {
-        let Some((package, token)) = uri.split_once("#/types/") else { return Ok(None) };
-        let token = percent_encoding::percent_decode_str(token).decode_utf8_lossy();
-        match self.schema.index.named.get_key_value(&*token) {
-            Some((token, _)) => Ok(Some(*self.ids.entry(token).or_insert_with(|| {
-                let id = self.graph.add(Form::Any);
-                self.pending.push((id, token));
-                id
-            }))),
-            None if package.is_empty() => Err(invalid(format!("the type {token:?} is not defined"))),
-            None => Ok(None),
-        }
+    /// None for what this schema does not describe: resources, built-in types, other packages' types, and the
+    /// undefined types that published packages refer to.
+    fn reference(&mut self, uri: &str) -> Option<Id> {
+        let token = percent_encoding::percent_decode_str(uri.split_once("#/types/")?.1).decode_utf8_lossy();
+        let (token, _) = self.schema.index.named.get_key_value(&*token)?;
+        Some(*self.ids.entry(token).or_insert_with(|| {
+            let id = self.graph.add(Form::Any);
+            self.pending.push((id, token));
+            id
+        }))
     }
 }
 

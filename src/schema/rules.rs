@@ -1,8 +1,11 @@
 //! The diff rules that a shape implies.
+//!
+//! A rule is given at each exact path. A type that holds itself has endless paths, and types that share their
+//! parts can have exponentially many. Such a type is *folded*: each of its rules is given once, behind `**`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::shape::Id;
 use super::{Form, Shape};
@@ -11,144 +14,205 @@ use crate::limits;
 use crate::path::{Pattern, Segment};
 use crate::value::{Arena, Value};
 
+/// Where the exact paths are too many, a shared type with more than this many of its own is folded.
+const FEW_PATHS: usize = 64;
+/// The nodes that a walk may look at for each pattern that it is allowed.
+const NODES_PER_PATTERN: usize = 10;
+
 impl Shape<'_> {
-    /// Plain JSON rules. Below a type that holds itself, no finite list of paths is exact, so there each
-    /// rule is given once, behind `**`.
+    /// Plain JSON rules, with `**` where no short list of paths is exact.
     pub fn rules(self, arena: &Arena) -> Result<Value<'_>> {
-        self.rules_by(arena, |walk| walk.enter(self, false, 0))
+        let mut walk = Walk::recording(self);
+        walk.enter(vec![self.id], Reach::Exact, 0)?;
+        Ok(walk.into_rules(arena))
     }
 
-    /// The same, but exact as far as these values reach into a type that holds itself.
+    /// The same, but exact as far as these values reach into a folded type.
     pub fn rules_for<'a>(self, arena: &'a Arena, values: &[Value]) -> Result<Value<'a>> {
-        self.rules_by(arena, |walk| walk.follow(self, values, 0))
+        let mut walk = Walk::recording(self);
+        walk.follow(vec![self.id], values, 0)?;
+        Ok(walk.into_rules(arena))
     }
 
     /// Whether [`Self::rules`] has to use `**`.
     pub fn is_recursive(self) -> bool {
-        !loops(self).is_empty()
+        !self.folded().is_empty()
     }
 
-    fn rules_by(self, arena: &Arena, run: impl FnOnce(&mut Walk) -> Result<()>) -> Result<Value<'_>> {
-        let mut walk = Walk { loops: loops(self), at: Pattern::default(), rules: BTreeMap::new(), steps: 0 };
-        run(&mut walk)?;
+    fn folded(self) -> HashSet<Id> {
+        let Survey { loops, large_and_shared } = survey(self);
+        let mut trial = Walk { root: self, folded: loops, at: Pattern::default(), rules: None, work: 0 };
+        if !large_and_shared.is_empty() && trial.enter(vec![self.id], Reach::Exact, 0).is_err() {
+            trial.folded.extend(large_and_shared);
+        }
+        trial.folded
+    }
+}
+
+struct Survey {
+    /// The nodes that a walk comes back to. Without them, the graph has no cycle.
+    loops: HashSet<Id>,
+    /// The nodes that are reached in several ways, and have more than [`FEW_PATHS`].
+    large_and_shared: Vec<Id>,
+}
+
+/// Looks at each node that holds a rule once.
+fn survey(root: Shape) -> Survey {
+    enum Visit {
+        Enter(Id),
+        Leave(Id),
+    }
+    let (mut loops, mut open, mut shared) = (HashSet::default(), HashSet::default(), HashSet::default());
+    let mut paths: HashMap<Id, usize> = HashMap::default();
+    let mut pending = vec![Visit::Enter(root.id)];
+    while let Some(visit) = pending.pop() {
+        match visit {
+            Visit::Leave(id) => {
+                let below = root.at(id).below().into_iter().filter_map(|child| paths.get(&child).copied());
+                paths.insert(id, below.fold(1, usize::saturating_add));
+                open.remove(&id);
+            }
+            Visit::Enter(id) if open.contains(&id) => drop(loops.insert(id)),
+            Visit::Enter(id) if paths.contains_key(&id) => drop(shared.insert(id)),
+            Visit::Enter(id) if root.at(id).holds_rule => {
+                open.insert(id);
+                pending.push(Visit::Leave(id));
+                pending.extend(root.at(id).below().into_iter().map(Visit::Enter));
+            }
+            Visit::Enter(_) => {}
+        }
+    }
+    Survey { loops, large_and_shared: shared.into_iter().filter(|id| paths[id] > FEW_PATHS).collect() }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Exact,
+    /// Behind a `**`, which already covers each folded type below.
+    Deep,
+}
+
+/// Goes to each path once, with all the nodes that may stand there, so that unions do not multiply the work.
+struct Walk<'s> {
+    root: Shape<'s>,
+    folded: HashSet<Id>,
+    at: Pattern,
+    /// None in a trial, which only finds out whether the paths are too many.
+    rules: Option<BTreeMap<String, BTreeSet<&'static str>>>,
+    work: usize,
+}
+
+impl<'s> Walk<'s> {
+    fn recording(root: Shape<'s>) -> Self {
+        Self { root, folded: root.folded(), at: Pattern::default(), rules: Some(BTreeMap::new()), work: 0 }
+    }
+
+    fn into_rules(self, arena: &Arena) -> Value<'_> {
         let rule = |names: BTreeSet<&'static str>| {
             let setting = |name| if name == "unordered" { Value::from("set") } else { true.into() };
             Value::object(arena, names.into_iter().map(|name| (name, setting(name))))
         };
-        Ok(Value::object(
-            arena,
-            walk.rules.into_iter().map(|(at, names)| (&*arena.alloc_str(&at), rule(names))),
-        ))
-    }
-}
-
-/// The nodes that a walk comes back to. Without them, the graph has no cycle.
-fn loops(root: Shape) -> HashSet<Id> {
-    let (mut loops, mut open, mut seen) = (HashSet::default(), HashSet::default(), HashSet::default());
-    let mut pending = vec![(root.id, false)];
-    while let Some((id, leaving)) = pending.pop() {
-        if leaving {
-            open.remove(&id);
-        } else if open.contains(&id) {
-            loops.insert(id);
-        } else if root.at(id).holds_rule && seen.insert(id) {
-            open.insert(id);
-            pending.push((id, true));
-            pending.extend(root.at(id).below().into_iter().map(|child| (child, false)));
-        }
-    }
-    loops
-}
-
-struct Walk {
-    loops: HashSet<Id>,
-    at: Pattern,
-    rules: BTreeMap<String, BTreeSet<&'static str>>,
-    steps: usize,
-}
-
-impl Walk {
-    /// Types that share their parts can have exponentially many paths.
-    fn step(&mut self) -> Result<()> {
-        self.steps += 1;
-        limits::check_patterns(self.rules.len().max(self.steps / 20))
+        let rules = self.rules.into_iter().flatten();
+        Value::object(arena, rules.map(|(at, names)| (&*arena.alloc_str(&at), rule(names))))
     }
 
-    fn enter(&mut self, shape: Shape, deep: bool, depth: usize) -> Result<()> {
-        if !self.loops.contains(&shape.id) {
-            return self.visit(shape, deep, depth);
-        }
-        if deep {
-            return Ok(());
-        }
-        self.at.0.push(Segment::Deep);
-        let (mut pending, mut seen) = (vec![shape.id], HashSet::default());
+    fn spend(&mut self, work: usize) -> Result<()> {
+        self.work += work;
+        limits::check_patterns(self.work / NODES_PER_PATTERN)
+    }
+
+    /// These nodes and those that `next` leads to, as far as they hold a rule.
+    fn closure(&self, mut pending: Vec<Id>, next: impl Fn(Shape) -> Vec<Id>) -> Vec<Id> {
+        let (mut reached, mut seen) = (Vec::new(), HashSet::default());
         while let Some(id) = pending.pop() {
-            self.step()?;
-            if shape.at(id).holds_rule && seen.insert(id) {
-                pending.extend(shape.at(id).below());
-                if self.loops.contains(&id) {
-                    self.visit(shape.at(id), true, depth)?;
-                }
+            if self.root.at(id).holds_rule && seen.insert(id) {
+                reached.push(id);
+                pending.extend(next(self.root.at(id)));
             }
         }
-        self.at.0.pop();
-        Ok(())
+        reached
     }
 
-    fn follow(&mut self, shape: Shape, values: &[Value], depth: usize) -> Result<()> {
+    fn enter(&mut self, ids: Vec<Id>, reach: Reach, depth: usize) -> Result<()> {
+        let stops = |shape: Shape| self.folded.contains(&shape.id);
+        let here = self.closure(ids, |shape| if stops(shape) { Vec::new() } else { alternatives(shape) });
+        let (folded, exact): (Vec<_>, Vec<_>) = here.into_iter().partition(|id| self.folded.contains(id));
+        if reach == Reach::Exact && !folded.is_empty() {
+            let mut below = self.closure(folded, |shape| shape.below());
+            self.spend(below.len())?;
+            below.retain(|id| self.folded.contains(id));
+            let below = self.closure(below, alternatives);
+            self.at.0.push(Segment::Deep);
+            self.each_child(&below, depth, |walk, ids, _| walk.enter(ids, Reach::Deep, depth + 1))?;
+            self.at.0.pop();
+        }
+        self.each_child(&exact, depth, |walk, ids, _| walk.enter(ids, reach, depth + 1))
+    }
+
+    fn follow(&mut self, ids: Vec<Id>, values: &[Value], depth: usize) -> Result<()> {
         // An unknown, or JSON text, may hold anything.
         if values.iter().any(|value| value.is_unknown() || value.as_str().is_some()) {
-            return self.enter(shape, false, depth);
+            return self.enter(ids, Reach::Exact, depth);
         }
         if values.is_empty() {
             return Ok(());
         }
-        self.each_child(shape, depth, |walk, child, segment| {
+        self.each_child(&self.closure(ids, alternatives), depth, |walk, ids, segment| {
             let children = values.iter().flat_map(|value| value.children());
-            let there =
-                children.filter(|(step, _)| segment.and_then(Segment::step).is_none_or(|it| it == *step));
-            let below: Vec<_> = there.map(|(_, value)| value).collect();
-            walk.follow(child, if segment.is_some() { &below } else { values }, depth + 1)
+            let there = children.filter(|(step, _)| segment.step().is_none_or(|wanted| wanted == *step));
+            walk.follow(ids, &there.map(|(_, value)| value).collect::<Vec<_>>(), depth + 1)
         })
     }
 
-    fn visit(&mut self, shape: Shape, deep: bool, depth: usize) -> Result<()> {
-        self.each_child(shape, depth, |walk, child, _| walk.enter(child, deep, depth + 1))
-    }
-
-    /// Notes a node's own rules, and goes to each node below it.
+    /// Notes the rules of the nodes at this path, and goes to each path one step below.
     fn each_child(
         &mut self,
-        shape: Shape,
+        ids: &[Id],
         depth: usize,
-        mut go: impl FnMut(&mut Self, Shape, Option<&Segment>) -> Result<()>,
+        mut go: impl FnMut(&mut Self, Vec<Id>, &Segment) -> Result<()>,
     ) -> Result<()> {
-        if !shape.holds_rule {
+        if ids.is_empty() {
             return Ok(());
         }
         limits::check_depth(depth)?;
-        self.step()?;
-        let implied = [
-            ("replace", shape.replace),
-            ("secret", shape.secret || shape.write_only),
-            ("unordered", matches!(shape.form, Form::Set(_))),
-        ];
-        for (name, _) in implied.into_iter().filter(|rule| rule.1) {
-            self.rules.entry(self.at.to_string()).or_default().insert(name);
+        self.spend(ids.len().max(NODES_PER_PATTERN))?;
+        let mut below: HashMap<Segment, Vec<Id>> = HashMap::default();
+        for shape in ids.iter().map(|id| self.root.at(*id)) {
+            if let Some(rules) = &mut self.rules {
+                for name in own_rules(shape) {
+                    rules.entry(self.at.to_string()).or_default().insert(name);
+                }
+            }
+            let children = shape.below().into_iter().enumerate();
+            for (index, child) in children.filter(|(_, child)| shape.at(*child).holds_rule) {
+                let segment = match shape.form() {
+                    Form::Object(members) => Segment::Key(members[index].0.clone()),
+                    Form::Tuple(_) => Segment::Index(index),
+                    Form::Union(_) | Form::Tagged { .. } => break,
+                    _ => Segment::Any,
+                };
+                below.entry(segment).or_default().push(child);
+            }
         }
-        for (place, id) in shape.below().into_iter().enumerate() {
-            let outer = self.at.0.len();
-            let segment = match shape.form() {
-                Form::Object(members) => Some(Segment::Key(members[place].0.clone())),
-                Form::Tuple(_) => Some(Segment::Index(place)),
-                Form::Union(_) | Form::Tagged { .. } => None,
-                _ => Some(Segment::Any),
-            };
-            self.at.0.extend(segment.clone());
-            go(self, shape.at(id), segment.as_ref())?;
-            self.at.0.truncate(outer);
+        for (segment, ids) in below {
+            self.at.0.push(segment.clone());
+            go(self, ids, &segment)?;
+            self.at.0.pop();
         }
         Ok(())
     }
+}
+
+/// The members of a union; none for anything else.
+fn alternatives(shape: Shape) -> Vec<Id> {
+    if matches!(shape.form, Form::Union(_) | Form::Tagged { .. }) { shape.below() } else { Vec::new() }
+}
+
+fn own_rules(shape: Shape) -> impl Iterator<Item = &'static str> {
+    let implied = [
+        ("replace", shape.replace),
+        ("secret", shape.secret || shape.write_only),
+        ("unordered", matches!(shape.form, Form::Set(_))),
+    ];
+    implied.into_iter().filter(|rule| rule.1).map(|rule| rule.0)
 }

@@ -5,7 +5,7 @@ use crate::path::Step;
 /// A node's place in its graph.
 pub type Id = usize;
 
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub enum Form {
     /// The value brings its own type.
     #[default]
@@ -30,7 +30,7 @@ pub enum Form {
 }
 
 /// How Terraform declares a collection or an object. The three print differently.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     #[default]
     Plain,
@@ -39,8 +39,10 @@ pub enum Role {
     Block,
 }
 
-#[derive(Default)]
-pub struct Node {
+/// A type, and what its schema declares about it.
+#[derive(Debug, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "a schema sets each flag on its own")]
+pub struct Declaration {
     pub form: Form,
     pub role: Role,
     pub secret: bool,
@@ -52,7 +54,7 @@ pub struct Node {
     pub(super) holds_rule: bool,
 }
 
-impl From<Form> for Node {
+impl From<Form> for Declaration {
     fn from(mut form: Form) -> Self {
         if let Form::Object(members) = &mut form {
             members.sort();
@@ -61,7 +63,7 @@ impl From<Form> for Node {
     }
 }
 
-impl Node {
+impl Declaration {
     pub(super) fn below(&self) -> Vec<Id> {
         match &self.form {
             Form::Any | Form::String | Form::Scalar => Vec::new(),
@@ -74,12 +76,12 @@ impl Node {
 
 #[derive(Default)]
 pub(super) struct Graph {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<Declaration>,
     root: Id,
 }
 
 impl Graph {
-    pub fn add(&mut self, node: impl Into<Node>) -> Id {
+    pub fn add(&mut self, node: impl Into<Declaration>) -> Id {
         self.nodes.push(node.into());
         self.nodes.len() - 1
     }
@@ -90,7 +92,7 @@ impl Graph {
         for (id, node) in self.nodes.iter().enumerate() {
             node.below().into_iter().for_each(|child| above[child].push(id));
         }
-        let mut spread = |start: fn(&Node) -> bool, flag: fn(&mut Node) -> &mut bool| {
+        let mut spread = |start: fn(&Declaration) -> bool, flag: fn(&mut Declaration) -> &mut bool| {
             let mut pending: Vec<_> = (0..above.len()).filter(|&id| start(&self.nodes[id])).collect();
             while let Some(id) = pending.pop() {
                 if !std::mem::replace(flag(&mut self.nodes[id]), true) {
@@ -109,16 +111,16 @@ impl Graph {
 }
 
 /// One node of a type's graph.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape<'s> {
-    nodes: &'s [Node],
+    nodes: &'s [Declaration],
     pub(super) id: Id,
 }
 
 impl std::ops::Deref for Shape<'_> {
-    type Target = Node;
+    type Target = Declaration;
 
-    fn deref(&self) -> &Node {
+    fn deref(&self) -> &Declaration {
         &self.nodes[self.id]
     }
 }

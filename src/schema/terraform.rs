@@ -1,7 +1,7 @@
 //! The front end for `terraform providers schema -json`.
 
 use super::scan::Scanner;
-use super::shape::{Graph, Id, Node};
+use super::shape::{Declaration, Graph, Id};
 use super::{Form, Index, Kind, Role, invalid, short_name};
 use crate::error::Result;
 use crate::path::Step;
@@ -75,7 +75,7 @@ fn object(graph: &mut Graph, body: Value, role: Role) -> Result<Id> {
         let id = section(spec, "block").and_then(|body| nested(graph, spec, body, Role::Block));
         members.push((name.to_owned(), id.map_err(|error| error.under(Step::Key(name)))?));
     }
-    Ok(graph.add(Node { role, ..Form::Object(members).into() }))
+    Ok(graph.add(Declaration { role, ..Form::Object(members).into() }))
 }
 
 fn attribute(graph: &mut Graph, spec: Value) -> Result<Id> {
@@ -99,7 +99,7 @@ fn nested(graph: &mut Graph, spec: Value, body: Value, role: Role) -> Result<Id>
         Some("map") => Form::Map(element),
         _ => return Err(invalid("the nesting mode must be single, group, list, set or map")),
     };
-    Ok(graph.add(Node { role, ..form.into() }))
+    Ok(graph.add(Declaration { role, ..form.into() }))
 }
 
 /// A type constraint carries no marks, so one that we do not know is safely dynamic.
