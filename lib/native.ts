@@ -1,3 +1,4 @@
+import { isMainThread } from "node:worker_threads";
 import type * as Binding from "../native/binding";
 import { PropmarkError } from "./errors";
 import type { ErrorCode } from "./errors";
@@ -16,6 +17,7 @@ function load(): typeof Binding {
 
 /** The Rust core. Call it inside {@link core}. */
 export const native = load();
+if (!isMainThread) native.noteWorker();
 
 /** Makes a call into the core, and turns its failure into a `PropmarkError`. */
 export function core<T>(call: () => T): T {

@@ -15,6 +15,7 @@ mod review;
 mod schema;
 mod scrub;
 mod sentinels;
+mod stack;
 mod suggest;
 mod value;
 
@@ -23,11 +24,6 @@ use std::sync::Once;
 
 use crate::error::{Code, Error, Result};
 
-/// The stack that a value at the limit of nesting may need. A worker can be started with less, and then the
-/// call moves to a stack of its own.
-const STACK_NEEDED: usize = 3 << 20;
-const STACK_GIVEN: usize = 8 << 20;
-
 /// Runs the body of an exported function. An error crosses as JSON, for `lib/native.ts` to rebuild.
 fn guard<T>(work: impl FnOnce() -> Result<T>) -> napi::Result<T> {
     // The default hook prints the panic's message, which may quote a secret.
@@ -35,7 +31,7 @@ fn guard<T>(work: impl FnOnce() -> Result<T>) -> napi::Result<T> {
     SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
 
     let panicked = |_| Err(Error::new(Code::Internal, "propmark has a bug; please report what led to it"));
-    let work = || stacker::maybe_grow(STACK_NEEDED, STACK_GIVEN, work);
+    let work = || stack::with_enough(work);
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked).map_err(|error| {
         let fields =
             serde_json::json!({ "code": error.code(), "message": error.to_string(), "path": error.path() });
