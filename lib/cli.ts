@@ -2,6 +2,7 @@
 import { parse } from "./cli/arguments";
 import { COMMANDS, help } from "./cli/commands";
 import { write } from "./cli/files";
+import { drain } from "./cli/scrub";
 import { PropmarkError } from "./errors";
 
 async function main(args: string[]): Promise<number> {
@@ -12,7 +13,7 @@ async function main(args: string[]): Promise<number> {
   }
   const { output, warnings = [], found = false } = await request.command.run(request.files, request.flags);
   for (const warning of warnings) process.stderr.write(`propmark: warning: ${warning}\n`);
-  await write(output, request.flags.output);
+  if (output !== undefined) await write(output, request.flags.output);
   return found ? 1 : 0;
 }
 
@@ -21,11 +22,12 @@ process.stderr.on("error", () => {});
 
 main(process.argv.slice(2)).then(
   (code) => (process.exitCode = code),
-  (error: unknown) => {
+  async (error: unknown) => {
     // Only our own messages are known to quote no input.
     const message =
       error instanceof PropmarkError ? error.message : "propmark has a bug; please report what led to it";
     process.stderr.write(`propmark: ${message}\n`);
     process.exitCode = 2;
+    if (process.argv.slice(2).find((word) => COMMANDS.has(word)) === "scrub") await drain();
   },
 );

@@ -1,7 +1,7 @@
 export { PropmarkError } from "./errors";
 export type { ErrorCode } from "./errors";
 export { containsSecret, fromWire, isSecret, isUnknown, mark, redact, toWire, unmark } from "./marks";
-export type { Unmarked } from "./marks";
+export type { RedactOptions, Unmarked } from "./marks";
 export { rewrite } from "./rewrite";
 export type { Plain, RewriteOptions, SecretsMode } from "./rewrite";
 export { Schema } from "./schema";

@@ -1,6 +1,8 @@
 import { isObject, isSentinel, peel } from "./envelope";
-import { check } from "./errors";
+import { check, checkOptions } from "./errors";
 import { core, native } from "./native";
+import { nativeOptions } from "./plan/options";
+import type { Config } from "./plan/options";
 import type { Json, Value } from "./value";
 import { decode, decodeWire, encode, encodeUnread } from "./wire";
 
@@ -11,6 +13,13 @@ export interface Unmarked {
   /** The path of each outermost secret. */
   secrets: string[];
   unknowns: string[];
+}
+
+export interface RedactOptions {
+  /** Credentials that the value does not mark. Their copies go too. */
+  secrets?: readonly string[];
+  /** A config, or the text of its file. A value has no type, so of `resources` only the entry `*` applies. */
+  config?: Config | string | Uint8Array;
 }
 
 /** Walks one path here rather than in the core, so that a question about props converts none of them. */
@@ -55,8 +64,15 @@ export function unmark(value: unknown): Unmarked {
 }
 
 /** Plain JSON that is safe to print: `[secret]` for each secret and each copy of one, and `[unknown]`. */
-export function redact(value: unknown): Json {
-  return decodeWire(core(() => native.redact(encodeUnread(value))));
+export function redact(value: unknown, options: RedactOptions | undefined): Json;
+export function redact(value: unknown): Json;
+export function redact(value: unknown, options?: RedactOptions | number): Json {
+  // As a callback of `map`, it is given an index.
+  if (options === undefined || typeof options === "number") {
+    return decodeWire(core(() => native.redact(encodeUnread(value))));
+  }
+  checkOptions(options, ["config", "secrets"]);
+  return decodeWire(core(() => native.redact(encodeUnread(value), nativeOptions(options))));
 }
 
 /** The value as Pulumi wire JSON. Its secrets are in the clear, inside envelopes. */

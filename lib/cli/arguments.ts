@@ -27,7 +27,8 @@ export type Flags = {
 };
 
 export interface Result {
-  output: string | Uint8Array;
+  /** None if the command has written it already. */
+  output?: string | Uint8Array;
   warnings?: string[];
   /** It found leaks or changes, so the exit code is 1. */
   found?: boolean;

@@ -1,1 +1,30 @@
-//! `scrub`: a stream without the secrets of some documents.
+//! `scrub` and `redact`: a stream or a value without the secrets that the options name.
+
+use crate::error::Result;
+use crate::formats::{Documents, Options, Outcome, Storage};
+use crate::rules::config::Selector;
+use crate::secrets::{self, Finder, Scrubber};
+use crate::value::{Arena, Value};
+
+/// The secrets of the options' documents and credentials, which outlive those documents.
+fn finder(options: &Options) -> Result<Outcome<Finder>> {
+    let mut storage = Storage::default();
+    let documents = Documents::open(&mut storage, &[], options)?;
+    let warnings = documents.outcome(()).warnings;
+    Ok(Outcome { result: Finder::clone(documents.copies()), warnings })
+}
+
+/// Makes a scrubber of the options' secrets.
+pub fn scrubber(options: &Options) -> Result<Outcome<Scrubber>> {
+    let Outcome { result, warnings } = finder(options)?;
+    Ok(Outcome { result: Scrubber::new(result), warnings })
+}
+
+/// Redacts a value, which is no resource: of the config's entries, those that match any text apply to it.
+pub fn redact<'a>(arena: &'a Arena, value: Value<'a>, options: &Options) -> Result<Value<'a>> {
+    let mut finder = finder(options)?.result;
+    let rules = Selector::new(options.config).of("", "");
+    let marked = rules.as_ref().map_or(value, |rules| rules.mark(arena, value));
+    finder.learn(marked);
+    Ok(secrets::redact(arena, &finder, marked))
+}

@@ -2,11 +2,12 @@ use napi::Either;
 use napi_derive::napi;
 
 use super::guard;
+use super::options::NativeOptions;
 use crate::codec::host;
+use crate::commands::scrub;
 use crate::error::Result;
 use crate::limits;
 use crate::path::{Pattern, Segment, Step};
-use crate::secrets::Copies;
 use crate::secrets::input;
 use crate::value::marks;
 use crate::value::{Arena, Value};
@@ -40,8 +41,9 @@ pub fn unmark(value: String) -> napi::Result<String> {
 }
 
 #[napi]
-pub fn redact(value: String) -> napi::Result<String> {
-    transform(&value, |arena, value| Ok(crate::secrets::redact(arena, &Copies::of(arena, [value]), value)))
+pub fn redact(value: String, options: Option<&NativeOptions>) -> napi::Result<String> {
+    let options = options.map(NativeOptions::get).unwrap_or_default();
+    transform(&value, |arena, value| scrub::redact(arena, value, &options))
 }
 
 #[napi]
