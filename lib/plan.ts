@@ -3,7 +3,7 @@ import { PropmarkError, check, checkOptions } from "./errors";
 import { core, native } from "./native";
 import { DOCUMENT_OPTIONS, nativeOptions, warn } from "./plan/options";
 import type { DocumentOptions } from "./plan/options";
-import { printing } from "./printing";
+import { renderPlan } from "./plan/review";
 import { compile } from "./rules";
 import type { Rules } from "./rules";
 import { Schema, bytesOf, handleOf } from "./schema";
@@ -12,7 +12,8 @@ import { decode, encode } from "./wire";
 
 export { Schema };
 export type { Config, DocumentOptions } from "./plan/options";
-export * from "./plan/review";
+export { reviewPlans } from "./plan/review";
+export type { Gate, PlanInput, Review, ReviewOptions, ReviewReport, ReviewedChange } from "./plan/review";
 export * from "./plan/scrub";
 
 export interface RenderOptions {
@@ -184,12 +185,7 @@ export class Plan {
   /** Prints the plan without its secrets and their copies. */
   render(options: RenderOptions = {}): string {
     checkOptions(options, ["format", "color", "maxLength"]);
-    const { markdown, color } = printing(options);
-    const { maxLength = Infinity } = options;
-    check(typeof maxLength === "number" && maxLength >= 0, "maxLength must be a number, and not negative");
-    return core(() =>
-      native.renderPlan(contentsOf(this).stored, null, markdown, color, maxLength),
-    ).bytes.toString();
+    return renderPlan(contentsOf(this).stored, nativeOptions({}), options);
   }
 
   /** Terraform's JSON plan, with the schemas of its types. Unless it was redacted, its secrets are in the clear. */

@@ -9,6 +9,7 @@ const OPTIONS = {
   "secrets-from": { type: "string", multiple: true },
   "policy-config": { type: "string" },
   "fail-on": { type: "string" },
+  "comment-id": { type: "string" },
   "allow-undecided": { type: "boolean" },
   format: { type: "string" },
   "max-length": { type: "string" },

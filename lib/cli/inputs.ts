@@ -1,6 +1,6 @@
 import type { File, NamedSecret, NativeOptions, NativeSchema } from "../../native/binding";
 import { check } from "../errors";
-import { printing } from "../printing";
+import { READABLE, printing } from "../printing";
 import type { Command, Flags, Result } from "./arguments";
 import { read } from "./files";
 
@@ -48,9 +48,9 @@ export async function optionsOf(flags: Flags): Promise<NativeOptions> {
   return new native.NativeOptions(schema, config, secrets, sources);
 }
 
-export function style(flags: Flags): { markdown: boolean; color: boolean } {
+export function style(flags: Flags, formats = READABLE): ReturnType<typeof printing> {
   const plain = flags["no-color"] || (flags.output ?? "-") !== "-";
-  return printing({ format: flags.format, color: plain ? false : undefined });
+  return printing({ format: flags.format, color: plain ? false : undefined }, formats);
 }
 
 /** A command on one document and its schema. */

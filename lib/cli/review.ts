@@ -1,18 +1,29 @@
 import { check } from "../errors";
+import { ALL_FORMATS } from "../printing";
 import type { Command } from "./arguments";
 import { read } from "./files";
-import { binding, onDocument, style, written } from "./inputs";
+import { SECRET_FLAGS, SECRET_USAGE, binding, filesOf, optionsOf, style } from "./inputs";
 
 const show: Command = {
-  files: ["PLAN"],
-  flags: ["schema", "format", "max-length", "no-color"],
-  usage: "[--schema F] [--format text|markdown] [--max-length N] [--no-color]",
-  summary: "Print a plan without its secrets or their copies.",
-  run: onDocument((native, bytes, schema, flags) => {
-    const [{ markdown, color }, limit] = [style(flags), flags["max-length"]];
+  files: ["PLAN..."],
+  flags: [...SECRET_FLAGS, "format", "fail-on", "max-length", "comment-id", "no-color"],
+  usage:
+    `${SECRET_USAGE} [--format text|markdown|json] [--fail-on changes,destroy,replace,drift] ` +
+    "[--max-length N] [--comment-id NAME] [--no-color]",
+  summary: "Print plans or Pulumi previews without their secrets. Exits 1 if --fail-on names what they do.",
+  async run(names, flags) {
+    const limit = flags["max-length"];
     check(limit === undefined || /^\d+$/.test(limit), "--max-length must be a whole number");
-    return written(native.renderPlan(bytes, schema, markdown, color, Number(limit ?? Infinity)));
-  }),
+    const how = {
+      style: style(flags, ALL_FORMATS),
+      maxLength: Number(limit ?? Infinity),
+      commentId: flags["comment-id"],
+      failOn: flags["fail-on"]?.split(",").map((name) => name.trim()) ?? [],
+    };
+    const [{ core, native }, options, files] = [binding(), await optionsOf(flags), await filesOf(names)];
+    const { bytes, failed, warnings } = core(() => native.showPlans(files, options, how));
+    return { output: bytes, warnings, found: failed };
+  },
 };
 
 const diff: Command = {

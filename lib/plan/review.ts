@@ -1,1 +1,113 @@
-export {};
+import { check, checkOptions } from "../errors";
+import type { NativeOptions } from "../../native/binding";
+import { core, native } from "../native";
+import { ALL_FORMATS, printing } from "../printing";
+import { bytesOf } from "../schema";
+import { DOCUMENT_OPTIONS, nativeOptions, warn } from "./options";
+import type { DocumentOptions } from "./options";
+
+/** The text of a plan or a Pulumi preview, or of several in a row. A name titles it in the report. */
+export type PlanInput = string | Uint8Array | { readonly name: string; readonly text: string | Uint8Array };
+
+/** What can fail a review. A replacement is a destroy too, and `changes` is all that an apply would do. */
+export type Gate = "changes" | "destroy" | "replace" | "drift";
+
+export interface ReviewOptions extends DocumentOptions {
+  /** `"text"` unless given. The text of `"json"` is a `ReviewReport`. */
+  format?: "text" | "markdown" | "json";
+  /** Colours text. Unless given: if standard output is a terminal and `NO_COLOR` is not set. */
+  color?: boolean;
+  /** The most characters to print, for all the plans together. JSON is never cut. */
+  maxLength?: number;
+  /** Tells the hidden marker of this Markdown comment from those of other jobs. */
+  commentId?: string;
+  failOn?: readonly Gate[];
+}
+
+export interface Review {
+  /** The report, without any plan's secrets or their copies. */
+  readonly text: string;
+  /** Something that `failOn` names is not suppressed, or there is a gate and planning failed. */
+  readonly failed: boolean;
+}
+
+/** One resource's change in a `ReviewReport`. */
+export interface ReviewedChange {
+  readonly address: string;
+  readonly type: string;
+  readonly action:
+    | "create"
+    | "update"
+    | "replace"
+    | "delete"
+    | "forget"
+    | "create-and-forget"
+    | "read"
+    | "import"
+    | "move"
+    | "unknown";
+  readonly suppressed: boolean;
+  /** The differences that the rules left. A path stops at a secret. */
+  readonly paths: readonly string[];
+  /** The patterns of the rules that removed a difference, if any did. */
+  readonly rules?: readonly string[];
+  readonly movedFrom?: string;
+  readonly imported?: true;
+  readonly deposed?: string;
+}
+
+/** What the format `"json"` prints. */
+export interface ReviewReport {
+  readonly version: 1;
+  readonly plans: readonly {
+    readonly name: string;
+    readonly tool: "terraform" | "opentofu" | "pulumi";
+    readonly status: "complete" | "partial" | "errored";
+    readonly totals: { readonly [count in "add" | "change" | "destroy" | "suppressed"]: number };
+    readonly changes: readonly ReviewedChange[];
+    readonly drift: readonly ReviewedChange[];
+    /** The names of the outputs that change. */
+    readonly outputs: readonly string[];
+    /** The addresses of the actions to invoke. */
+    readonly actions: readonly string[];
+    readonly warnings: readonly string[];
+  }[];
+}
+
+type Printing = Omit<ReviewOptions, keyof DocumentOptions>;
+
+function filesOf(plans: PlanInput | readonly PlanInput[]) {
+  const all: readonly PlanInput[] = Array.isArray(plans) ? plans : [plans as PlanInput];
+  check(all.length > 0, "give at least one plan");
+  return Array.from(all, (plan) => {
+    const named = typeof plan === "object" && plan !== null && "text" in plan ? plan : { name: "-", text: plan };
+    check(typeof named.name === "string", "a plan's name must be a string");
+    return { name: named.name, bytes: bytesOf(named.text, "the plan") };
+  });
+}
+
+function show(plans: PlanInput | readonly PlanInput[], documents: NativeOptions, options: Printing) {
+  const { maxLength = Infinity, commentId, failOn = [] } = options;
+  check(typeof maxLength === "number" && maxLength >= 0, "maxLength must be a number, and not negative");
+  check(commentId === undefined || typeof commentId === "string", "commentId must be a string");
+  const gates: unknown[] | false = Array.isArray(failOn) && Array.from(failOn);
+  check(gates && gates.every((gate) => typeof gate === "string"), "failOn must be a list of strings");
+  const how = { style: printing(options, ALL_FORMATS), maxLength, commentId, failOn: [...failOn] };
+  return core(() => native.showPlans(filesOf(plans), documents, how));
+}
+
+/** Prints plans and Pulumi previews as one report, under the config's rules, as `propmark show` does. */
+export function reviewPlans(plans: PlanInput | readonly PlanInput[], options: ReviewOptions = {}): Review {
+  checkOptions(options, [...DOCUMENT_OPTIONS, "format", "color", "maxLength", "commentId", "failOn"]);
+  const { bytes, failed, warnings } = show(plans, nativeOptions(options), options);
+  warn(options, warnings);
+  return { text: bytes.toString(), failed };
+}
+
+/**
+ * Prints a stored plan.
+ * @internal
+ */
+export function renderPlan(stored: Uint8Array, documents: NativeOptions, options: Printing): string {
+  return show(stored, documents, options).bytes.toString();
+}

@@ -5,7 +5,7 @@ use super::placeholders::Place;
 use super::redact::Secrecy;
 use super::{Document, Marker, Redactor, invalid};
 use crate::error::{Error, Result};
-use crate::model::Resource;
+use crate::model::{ChangeSet, Resource};
 use crate::schema::{Dialect, Schema};
 use crate::value::{Arena, Value};
 
@@ -56,6 +56,20 @@ pub trait Format: Sync {
 
     /// The resources that exist, or will once the document is applied, with their real values and all their marks.
     fn resources<'a>(&self, document: &Document<'a>) -> Vec<Resource<'a>>;
+
+    /// What a plan says will happen. `root` is the document as it was read, marked or redacted.
+    fn changes<'a>(&self, _document: &Document<'a>, _root: Value<'a>) -> Result<ChangeSet<'a>> {
+        let command = match self.dialect() {
+            Dialect::Terraform => "name the saved plan, as in `terraform show -json tfplan`",
+            Dialect::Pulumi => "give the output of `pulumi preview --json`",
+        };
+        Err(invalid(format!("this is {}, not a plan; {command}", self.description())))
+    }
+
+    /// Whether [`Self::changes`] reads a top-level member. The others need no redacting for a report.
+    fn tells_of_changes(&self, _section: &str) -> bool {
+        true
+    }
 
     /// The address of the resource that a node is in, given the nodes from the root down to it.
     fn address(&self, ancestors: &[Value]) -> Option<String> {

@@ -66,8 +66,21 @@ pub struct Invocation<'a> {
     pub name: &'a str,
     /// With its marks and unknowns.
     pub arguments: Value<'a>,
-    /// The address of the resource whose change sets it off.
-    pub triggered_by: Option<&'a str>,
+    /// None if it was asked for by name.
+    pub trigger: Option<Trigger<'a>>,
+}
+
+/// The change of a resource that sets off an invocation.
+#[derive(Clone, Copy)]
+pub struct Trigger<'a> {
+    pub address: &'a str,
+    pub moment: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Moment {
+    Before,
+    After,
 }
 
 /// A reader gives the same entries, in the same order, for a document and for its redacted form: rules are

@@ -1,16 +1,17 @@
-use napi::bindgen_prelude::Uint8Array;
+use napi::bindgen_prelude::{Buffer, Uint8Array};
 use napi_derive::napi;
 
 use super::guard;
-use super::plan::{Written, written};
-use super::schema::NativeSchema;
+use super::options::{File, NativeOptions, inputs};
 use crate::codec::{json, text};
+use crate::commands::review;
 use crate::diff::{self, Rules};
 use crate::error::Result;
+use crate::formats::Outcome;
 use crate::report::print::{Color, Format};
 use crate::report::{
     self,
-    plan::{self, RenderOptions},
+    plan::{Gate, RenderOptions},
 };
 use crate::secrets::input;
 use crate::value::{Arena, Value};
@@ -47,18 +48,34 @@ fn format(markdown: bool) -> Format {
     if markdown { Format::Markdown } else { Format::Text }
 }
 
+#[napi(object)]
+pub struct ShowOptions {
+    pub style: Style,
+    pub max_length: Option<f64>,
+    pub comment_id: Option<String>,
+    pub fail_on: Vec<String>,
+}
+
+#[napi(object)]
+pub struct Shown {
+    pub bytes: Buffer,
+    pub failed: bool,
+    pub warnings: Vec<String>,
+}
+
 #[napi]
-pub fn render_plan(
-    bytes: Uint8Array,
-    schema: Option<&NativeSchema>,
-    markdown: bool,
-    color: bool,
-    max_length: Option<f64>,
-) -> napi::Result<Written> {
-    let color = if color { Color::On } else { Color::Off };
-    let options =
-        RenderOptions { format: format(markdown), color, max_length: max_length.map(|max| max as usize) };
-    written(|| plan::render(&bytes, schema.map(|it| &*it.schema), options))
+pub fn show_plans(files: Vec<File>, options: &NativeOptions, show: ShowOptions) -> napi::Result<Shown> {
+    let render = RenderOptions {
+        format: show.style.format(),
+        color: show.style.color(),
+        max_length: show.max_length.map(|most| most as usize),
+        comment_id: show.comment_id.as_deref(),
+    };
+    guard(|| {
+        let gates = show.fail_on.iter().map(|name| Gate::named(name)).collect::<Result<Vec<_>>>()?;
+        let Outcome { result, warnings } = review::show(&inputs(&files), &options.get(), render, &gates)?;
+        Ok(Shown { bytes: result.text.into_bytes().into(), failed: result.failed, warnings })
+    })
 }
 
 #[napi]

@@ -1,6 +1,7 @@
 //! The documents of Terraform and OpenTofu.
 
 pub mod build;
+mod changes;
 mod configuration;
 mod echo;
 mod layout;
@@ -13,6 +14,7 @@ mod schemas;
 mod shown_state;
 mod state;
 
+pub use changes::instances_of;
 pub use configuration::credentials;
 pub use plan::expect_plan;
 pub use state::pattern;

@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashSet};
 use super::configuration::{self, Planned};
 use super::echo::echo;
 use super::resources::{in_modules, mark_flagged, mark_modules, resource, without_keys};
-use super::{layout, mask, recognize, schemas};
+use super::{changes, layout, mask, recognize, schemas};
 use crate::error::{Error, Result};
 use crate::formats::{Document, Evidence, Format, Marker, Syntax, edit, invalid, text};
-use crate::model::Resource;
+use crate::model::{ChangeSet, Resource};
 use crate::path::Step;
 use crate::schema::{Dialect, Kind, Schema};
 use crate::value::marks::overlay;
@@ -63,6 +63,14 @@ impl Format for Plan {
             !changed.contains(prior.address) && (prior.kind == Kind::Data || records.is_empty())
         });
         remaining.chain(unlisted).collect()
+    }
+
+    fn changes<'a>(&self, document: &Document<'a>, root: Value<'a>) -> Result<ChangeSet<'a>> {
+        Ok(changes::read(document.arena, &document.types, root))
+    }
+
+    fn tells_of_changes(&self, section: &str) -> bool {
+        changes::is_read(section)
     }
 
     fn standalone<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {

@@ -1,19 +1,19 @@
 //! Compares a resource, and the blocks in it.
 
-use super::Tool;
-use super::compare::{Comparer, Guide, Side, Site};
-use super::tree::{Action, Body, Entry, Node, Style, overall};
+use super::compare::{Comparer, Side, Site};
+use super::tree::{Body, Edit, Entry, Holder, Node, Style, overall};
+use crate::model::{Tool, Typing};
 use crate::path::Step;
 use crate::schema::{Form, Role, Shape};
 use crate::value::{Value, pair_members};
 
 impl<'a> Comparer<'_, 'a> {
     pub fn block(&self, site: &Site<'a>) -> Node<'a> {
-        self.veiled(site, true, &|site| self.contents(site))
+        self.unless_hidden(site, Holder::Block, &|site| self.contents(site))
     }
 
     fn contents(&self, site: &Site<'a>) -> Node<'a> {
-        let legacy = site.legacy && matches!(site.guide, Guide::Schema(shape) if may_be_legacy(shape));
+        let legacy = site.legacy && matches!(site.typing, Typing::Schema(shape) if may_be_legacy(shape));
         let site = &Site { legacy, ..site.clone() };
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
 
@@ -32,22 +32,22 @@ impl<'a> Comparer<'_, 'a> {
             let node = self.attribute(site, &inner);
             attributes.extend(node.map(|node| Entry::new(name, node)));
         }
-        let action = overall(site.outer_action(), &attributes);
+        let edit = overall(site.outer_edit(), &attributes);
         for Entry { node, .. } in attributes.iter_mut().filter(|_| self.tool == Tool::OpenTofu) {
             if matches!(node.body, Body::WriteOnly)
-                && node.action == Action::Keep
-                && (action == Action::Update || node.forces)
+                && node.edit == Edit::Keep
+                && (edit == Edit::Update || node.forces)
             {
-                node.action = Action::Update;
+                node.edit = Edit::Update;
             }
         }
-        self.node(site, overall(action, &blocks), Body::Block { attributes, blocks })
+        self.node(site, overall(edit, &blocks), Body::Block { attributes, blocks, pending: Vec::new() })
     }
 
     /// Adds each block of one name.
     fn blocks(&self, name: &'a str, site: &Site<'a>, entries: &mut Vec<Entry<'a>>) {
         let (old, new) = (site.old.value, site.new.value);
-        let form = if let Guide::Schema(shape) = site.guide { Some(shape.form()) } else { None };
+        let form = if let Typing::Schema(shape) = site.typing { Some(shape.form()) } else { None };
         if let Some(Form::Object(_)) = form {
             return entries
                 .extend((site.old.present || site.new.present).then(|| Entry::new(name, self.block(site))));
@@ -61,7 +61,8 @@ impl<'a> Comparer<'_, 'a> {
             let style = if let Some(Form::Set(_)) = form { Style::NestedSet } else { Style::NestedList };
             self.pairs(site, style).into_iter().map(|pair| (None, self.element(site, pair))).collect()
         };
-        let whole = self.node(site, Action::Create, Body::Unknown(None));
+        let edit = if site.old.present { Edit::Update } else { Edit::Create };
+        let whole = self.node(site, edit, Body::Unknown(None));
         let marks = [old.is_secret(), new.is_secret()];
         if new.is_unknown() {
             entries.push(Entry::new(name, Node { body: Body::Unknown(None), ..whole }));
@@ -72,8 +73,8 @@ impl<'a> Comparer<'_, 'a> {
                 // OpenTofu may mask inside the blocks on one side, and counts that as a change to each.
                 let inside =
                     self.tool == Tool::OpenTofu && marks[0] != marks[1] && inner.new.value.contains_secret();
-                let action = if inside && node.action == Action::Keep { Action::Update } else { node.action };
-                node = self.secret(&inner, true, action, marks);
+                let edit = if inside && node.edit == Edit::Keep { Edit::Update } else { node.edit };
+                node = self.secret(&inner, Holder::Block, edit, [old, new]);
             }
             node.forces |= whole.forces;
             entries.push(Entry { name, label, node });
@@ -83,15 +84,15 @@ impl<'a> Comparer<'_, 'a> {
 
 fn is_block(site: &Site) -> bool {
     let items = || site.old.value.items().iter().chain(site.new.value.items());
-    match site.guide {
-        Guide::Schema(shape) => shape.role == Role::Block,
-        Guide::Guess => {
+    match site.typing {
+        Typing::Schema(shape) => shape.role == Role::Block,
+        Typing::Guessed => {
             let lists = [site.old, site.new]
                 .iter()
                 .all(|side| !side.value.is_secret() && (!side.present || side.value.is_list()));
             lists && items().next().is_some() && items().all(|item| item.is_object())
         }
-        Guide::Dynamic => false,
+        Typing::Dynamic => false,
     }
 }
 

@@ -3,12 +3,12 @@
 //! Terraform has already decided what changes, so there are no rules here, and every unchanged part stays
 //! in the tree: this lays two values side by side, where [`crate::diff`] asks whether they differ.
 
-use super::Tool;
-use super::tree::{Action, Body, Entry, Node, Remarked, Style, overall};
+use super::tree::{Body, Edit, Entry, Holder, Node, Remarked, Style, overall};
+use crate::codec::wire::SIGNATURE;
 use crate::diff::pairing::display::{self, Pair, Prefer};
-use crate::formats::mask;
+use crate::model::{Tool, Typing};
 use crate::path::{Cursor, Matcher, Step};
-use crate::schema::{Form, Role, Shape};
+use crate::schema::{Form, Role};
 use crate::value::{Arena, Data, Value, pair_members};
 
 /// One side of a change. An absent value is null too, but an explicit null is shown.
@@ -36,26 +36,22 @@ impl<'a> Side<'a> {
         Self { value: self.value.with_data(Data::Null), present: self.explicit, ..self }
     }
 
+    /// With an object of its fields for an envelope, such as an asset's.
+    fn unwrapped(self, arena: &'a Arena) -> Self {
+        let Data::Opaque(_, fields) = self.value.data else { return self };
+        Self { value: Value::from(Data::Object(fields)).retain(arena, |key| key != SIGNATURE), ..self }
+    }
+
     pub fn explicit(value: Option<Value<'a>>) -> Self {
         value.map_or(Self::ABSENT, |value| Self { value, present: true, explicit: true })
     }
-}
-
-/// What says how a value is laid out.
-#[derive(Clone, Copy)]
-pub enum Guide<'a> {
-    Schema(Shape<'a>),
-    /// The value itself: objects and lists.
-    Dynamic,
-    /// A provider's value whose schema we lack: most objects are maps, and most lists of objects are blocks.
-    Guess,
 }
 
 #[derive(Clone)]
 pub struct Site<'a> {
     pub old: Side<'a>,
     pub new: Side<'a>,
-    pub guide: Guide<'a>,
+    pub typing: Typing<'a>,
     /// Among the paths that force replacement.
     pub at: Cursor,
     /// Among the attributes whose drift matters. None where all of it does.
@@ -67,16 +63,16 @@ pub struct Site<'a> {
 
 impl<'a> Site<'a> {
     /// A whole value, in which nothing forces replacement and everything matters.
-    pub fn new(old: Side<'a>, new: Side<'a>, guide: Guide<'a>) -> Self {
-        Self { old, new, guide, at: Cursor::default(), relevant: None, legacy: false, depth: 0 }
+    pub fn new(old: Side<'a>, new: Side<'a>, typing: Typing<'a>) -> Self {
+        Self { old, new, typing, at: Cursor::default(), relevant: None, legacy: false, depth: 0 }
     }
 
     /// What happens to a container before anything in it is counted.
-    pub fn outer_action(&self) -> Action {
+    pub fn outer_edit(&self) -> Edit {
         match (self.old.value.is_null(), self.new.value.is_null()) {
-            (true, false) => Action::Create,
-            (false, true) => Action::Delete,
-            _ => Action::Keep,
+            (true, false) => Edit::Create,
+            (false, true) => Edit::Delete,
+            _ => Edit::Keep,
         }
     }
 
@@ -93,14 +89,14 @@ pub struct Comparer<'m, 'a> {
 }
 
 impl<'a> Comparer<'_, 'a> {
-    pub fn node(&self, site: &Site<'a>, action: Action, body: Body<'a>) -> Node<'a> {
-        Node { action, forces: self.replace_paths.matches(&site.at).next().is_some(), body }
+    pub fn node(&self, site: &Site<'a>, edit: Edit, body: Body<'a>) -> Node<'a> {
+        Node { edit, forces: self.replace_paths.matches(&site.at).next().is_some(), body }
     }
 
     pub fn child(&self, site: &Site<'a>, step: Step, old: Side<'a>, new: Side<'a>) -> Site<'a> {
-        let guide = match site.guide {
-            Guide::Schema(shape) => shape.child(step).map_or(Guide::Dynamic, Guide::Schema),
-            guide => guide,
+        let typing = match site.typing {
+            Typing::Schema(shape) => shape.child(step).map_or(Typing::Dynamic, Typing::Schema),
+            typing => typing,
         };
         let relevant = site.relevant.as_ref().map(|at| self.relevant.step(at, step));
         let new = if relevant.as_ref().is_some_and(Cursor::is_dead) { old } else { new };
@@ -108,7 +104,7 @@ impl<'a> Comparer<'_, 'a> {
         Site {
             old,
             new,
-            guide,
+            typing,
             at: self.replace_paths.step(&site.at, step),
             relevant,
             depth: site.depth + 1,
@@ -119,28 +115,33 @@ impl<'a> Comparer<'_, 'a> {
     pub fn value(&self, site: &Site<'a>) -> Node<'a> {
         let blanks = site.legacy && self.tool == Tool::Terraform;
         let site = if blanks { &site.with(site.old.blanked(), site.new.blanked()) } else { site };
-        self.veiled(site, false, &|site| self.plain(site))
+        self.unless_hidden(site, Holder::Attribute, &|site| self.plain(site))
     }
 
-    /// Deals with a secret or an unknown, and leaves all else to `open`.
-    pub fn veiled(&self, site: &Site<'a>, block: bool, open: &dyn Fn(&Site<'a>) -> Node<'a>) -> Node<'a> {
+    /// Compares a secret or an unknown, and leaves all else to `open`.
+    pub fn unless_hidden(
+        &self,
+        site: &Site<'a>,
+        holder: Holder,
+        open: &dyn Fn(&Site<'a>) -> Node<'a>,
+    ) -> Node<'a> {
         let (old, new) = (site.old, site.new);
         if old.value.is_secret() || new.value.is_secret() {
             let bare = |side: Side<'a>| Side { value: side.value.data.into(), ..side };
-            let inner = self.veiled(&site.with(bare(old), bare(new)), block, open).action;
-            return self.secret(site, block, inner, [old.value.is_secret(), new.value.is_secret()]);
+            let inner = self.unless_hidden(&site.with(bare(old), bare(new)), holder, open).edit;
+            return self.secret(site, holder, inner, [old.value, new.value]);
         }
         if !new.value.is_unknown() {
             return open(site);
         }
         if old.value.is_null() {
             // Both tools take an explicit null that becomes unknown for unchanged.
-            let action = if old.present { Action::Keep } else { Action::Create };
-            return self.node(site, action, Body::Unknown(None));
+            let edit = if old.present { Edit::Keep } else { Edit::Create };
+            return self.node(site, edit, Body::Unknown(None));
         }
         // Attributes that a schema declares become unknown one by one. All else goes away.
-        let new = match site.guide {
-            Guide::Schema(shape) if shape.role != Role::Plain && matches!(shape.form, Form::Object(_)) => {
+        let new = match site.typing {
+            Typing::Schema(shape) if shape.role != Role::Plain && matches!(shape.form, Form::Object(_)) => {
                 Side::implicit(Value::object(
                     self.arena,
                     shape.members().map(|(name, _)| (name, Value::UNKNOWN)),
@@ -152,24 +153,30 @@ impl<'a> Comparer<'_, 'a> {
         // Terraform says once that it forces replacement, unless the elements say so. OpenTofu says it twice.
         gone.forces &= self.tool == Tool::OpenTofu
             || matches!(gone.body, Body::Collection(Style::NestedSet | Style::NestedMap, _));
-        self.node(site, Action::Update, Body::Unknown(Some(Box::new(gone))))
+        self.node(site, Edit::Update, Body::Unknown(Some(Box::new(gone))))
     }
 
-    pub fn secret(&self, site: &Site<'a>, block: bool, inner: Action, [was, is]: [bool; 2]) -> Node<'a> {
-        let stays = matches!(inner, Action::Keep | Action::Update) && (site.old.present || site.new.present);
+    /// `marked` are the old and the new value whose marks count: the site's own, or those of a list of blocks.
+    pub fn secret(&self, site: &Site<'a>, holder: Holder, inner: Edit, marked: [Value; 2]) -> Node<'a> {
+        let [was, is] = marked.map(Value::is_secret);
+        let stays = matches!(inner, Edit::Keep | Edit::Update) && (site.old.present || site.new.present);
         let remarked =
-            (stays && was != is).then_some(Remarked { gains: is, same_value: inner == Action::Keep });
+            (stays && was != is).then_some(Remarked { gains: is, same_value: inner == Edit::Keep });
         self.node(
             site,
-            if remarked.is_some() { Action::Update } else { inner },
-            Body::Secret { block, remarked },
+            if remarked.is_some() { Edit::Update } else { inner },
+            Body::Secret { holder, remarked },
         )
     }
 
     fn plain(&self, site: &Site<'a>) -> Node<'a> {
         let (old, new) = (site.old.value, site.new.value);
+        if [old, new].iter().any(|side| matches!(side.data, Data::Opaque(..))) {
+            let site = site.with(site.old.unwrapped(self.arena), site.new.unwrapped(self.arena));
+            return self.plain(&Site { typing: Typing::Dynamic, ..site });
+        }
         let both = |test: fn(Value<'a>) -> bool| [old, new].into_iter().all(|v| v.is_null() || test(v));
-        if let Guide::Schema(shape) = site.guide {
+        if let Typing::Schema(shape) = site.typing {
             let nested = |plain, nested| if shape.role == Role::Plain { plain } else { nested };
             match shape.form {
                 Form::Object(_) if both(Value::is_object) => {
@@ -190,7 +197,7 @@ impl<'a> Comparer<'_, 'a> {
                 // Neither tool says where in a dynamic value replacement is forced.
                 _ => {
                     return self.plain(&Site {
-                        guide: Guide::Dynamic,
+                        typing: Typing::Dynamic,
                         legacy: false,
                         at: Cursor::default(),
                         ..site.clone()
@@ -202,7 +209,7 @@ impl<'a> Comparer<'_, 'a> {
             return self.retyped(site);
         }
         match if old.is_null() { new.data } else { old.data } {
-            Data::Object(_) if matches!(site.guide, Guide::Guess) => self.members(site, Style::Map),
+            Data::Object(_) if matches!(site.typing, Typing::Guessed) => self.members(site, Style::Map),
             Data::Object(_) => self.members(site, Style::Object),
             Data::List(_) => self.elements(site, Style::List),
             _ => self.leaf(site),
@@ -211,12 +218,12 @@ impl<'a> Comparer<'_, 'a> {
 
     pub fn retyped(&self, site: &Site<'a>) -> Node<'a> {
         let sides = [site.with(site.old, Side::ABSENT), site.with(Side::ABSENT, site.new)];
-        self.node(site, Action::Update, Body::Retyped(Box::new(sides.map(|side| self.plain(&side)))))
+        self.node(site, Edit::Update, Body::Retyped(Box::new(sides.map(|side| self.plain(&side)))))
     }
 
     fn members(&self, site: &Site<'a>, style: Style) -> Node<'a> {
         let declared =
-            matches!(site.guide, Guide::Schema(_)) && matches!(style, Style::Object | Style::NestedObject);
+            matches!(site.typing, Typing::Schema(_)) && matches!(style, Style::Object | Style::NestedObject);
         let side = |value: Option<Value<'a>>| {
             if declared { Side::implicit(value.unwrap_or(Value::NULL)) } else { Side::explicit(value) }
         };
@@ -231,8 +238,8 @@ impl<'a> Comparer<'_, 'a> {
 
     /// None for what neither side has.
     pub fn attribute(&self, owner: &Site<'a>, site: &Site<'a>) -> Option<Node<'a>> {
-        if matches!(site.guide, Guide::Schema(shape) if shape.write_only) {
-            return Some(self.node(site, owner.outer_action(), Body::WriteOnly));
+        if matches!(site.typing, Typing::Schema(shape) if shape.write_only) {
+            return Some(self.node(site, owner.outer_edit(), Body::WriteOnly));
         }
         (site.old.present || site.new.present).then(|| self.value(site))
     }
@@ -250,22 +257,23 @@ impl<'a> Comparer<'_, 'a> {
 
     pub fn pairs(&self, site: &Site<'a>, style: Style) -> Vec<Pair> {
         let (old, new) = (site.old.value.items(), site.new.value.items());
-        let is_tuple = matches!(site.guide, Guide::Schema(shape) if matches!(shape.form, Form::Tuple(_)));
+        let is_tuple = matches!(site.typing, Typing::Schema(shape) if matches!(shape.form, Form::Tuple(_)));
         if old.is_empty() || new.is_empty() || style == Style::NestedList || is_tuple {
             return display::by_position(old.len(), new.len());
         }
         if style != Style::List {
             return display::by_equality(old, new);
         }
-        let known =
-            |item: Value<'a>| if item.any(&Value::is_unknown) { mask::known(self.arena, item) } else { item };
+        let known = |item: Value<'a>| {
+            if item.any(&Value::is_unknown) { without_unknowns(self.arena, item) } else { item }
+        };
         let [olds, news] =
             [old, new].map(|side| side.iter().map(|item| known(*item).data_hash()).collect::<Vec<_>>());
         if self.tool == Tool::Terraform && old.len() == new.len() && !display::all_remain(&olds, &news) {
             return display::by_position(old.len(), new.len());
         }
-        let objects = match site.guide {
-            Guide::Schema(shape) => {
+        let objects = match site.typing {
+            Typing::Schema(shape) => {
                 shape.child(Step::Index(0)).map(|inner| matches!(inner.form, Form::Object(_)))
             }
             _ => None,
@@ -286,10 +294,22 @@ impl<'a> Comparer<'_, 'a> {
         let inner = self.child(site, step(old.or(new)), side(site.old, old), side(site.new, new));
         let at = inner.at.clone().union(&self.replace_paths.step(&site.at, step(new.or(old))));
         // Terraform forgets, in a list or a set, that the provider is a modern one.
-        Site { at, legacy: matches!(site.guide, Guide::Schema(_)), ..inner }
+        Site { at, legacy: matches!(site.typing, Typing::Schema(_)), ..inner }
     }
 
     fn collection(&self, site: &Site<'a>, style: Style, entries: Vec<Entry<'a>>) -> Node<'a> {
-        self.node(site, overall(site.outer_action(), &entries), Body::Collection(style, entries))
+        self.node(site, overall(site.outer_edit(), &entries), Body::Collection(style, entries))
+    }
+}
+
+/// The value as Terraform sees it when it pairs elements: an unknown member is absent, and an unknown element null.
+fn without_unknowns<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value.data {
+        Data::Unknown(_) => Value::NULL,
+        Data::Object(members) => {
+            let known = members.iter().filter(|member| !member.1.is_unknown());
+            Value::object(arena, known.map(|&(key, member)| (key, without_unknowns(arena, member))))
+        }
+        _ => value.map(arena, |_, child| without_unknowns(arena, child)),
     }
 }

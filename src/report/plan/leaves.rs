@@ -1,33 +1,34 @@
 //! Compares scalars, and the strings that are shown as lines or as JSON.
 
-use super::compare::{Comparer, Guide, Side, Site};
-use super::tree::{Action, Body, Node};
+use super::compare::{Comparer, Side, Site};
+use super::tree::{Body, Edit, Node};
 use crate::codec::json;
-use crate::diff::pairing::display::{self, Edit};
+use crate::diff::pairing::display;
+use crate::model::Typing;
 use crate::path::Cursor;
 use crate::value::Value;
 
 impl<'a> Comparer<'_, 'a> {
     pub fn leaf(&self, site: &Site<'a>) -> Node<'a> {
         let (old, new) = (site.old, site.new);
-        let action = match (old.present, new.present) {
-            (false, true) => Action::Create,
-            (true, false) => Action::Delete,
-            _ if old.value.same_data(new.value) => Action::Keep,
-            _ => Action::Update,
+        let edit = match (old.present, new.present) {
+            (false, true) => Edit::Create,
+            (true, false) => Edit::Delete,
+            _ if old.value.same_data(new.value) => Edit::Keep,
+            _ => Edit::Update,
         };
         let body = match [old, new].map(|side| self.embedded(side.value, site.depth)) {
-            [None, None] => text(action, old.value, new.value),
-            [Some(_), None] | [None, Some(_)] if action == Action::Update => {
+            [None, None] => text(edit, old.value, new.value),
+            [Some(_), None] | [None, Some(_)] if edit == Edit::Update => {
                 return self.retyped(&Site { at: Cursor::default(), ..site.clone() });
             }
             [old, new] => {
                 let (old, new) = (Side::explicit(old), Side::explicit(new));
-                let inner = Site { depth: site.depth + 1, ..Site::new(old, new, Guide::Dynamic) };
+                let inner = Site { depth: site.depth + 1, ..Site::new(old, new, Typing::Dynamic) };
                 Body::Json(Box::new(self.value(&inner)))
             }
         };
-        self.node(site, action, body)
+        self.node(site, edit, body)
     }
 
     fn embedded(&self, value: Value<'a>, depth: usize) -> Option<Value<'a>> {
@@ -36,7 +37,7 @@ impl<'a> Comparer<'_, 'a> {
     }
 }
 
-fn text<'a>(action: Action, old: Value<'a>, new: Value<'a>) -> Body<'a> {
+fn text<'a>(edit: Edit, old: Value<'a>, new: Value<'a>) -> Body<'a> {
     if ![old, new].iter().any(|side| side.as_str().is_some_and(|text| text.contains('\n'))) {
         return Body::Scalar(old, new);
     }
@@ -46,14 +47,14 @@ fn text<'a>(action: Action, old: Value<'a>, new: Value<'a>) -> Body<'a> {
         None => vec!["null"],
     };
     let (old, new): (Vec<_>, Vec<_>) = (lines(old), lines(new));
-    if action != Action::Update {
-        let shown = if action == Action::Delete { old } else { new };
-        return Body::Lines(shown.into_iter().map(|line| (Action::Keep, line)).collect());
+    if edit != Edit::Update {
+        let shown = if edit == Edit::Delete { old } else { new };
+        return Body::Lines(shown.into_iter().map(|line| (Edit::Keep, line)).collect());
     }
     let line = |edit| match edit {
-        Edit::Keep(line) => (Action::Keep, line),
-        Edit::Delete(line) => (Action::Delete, line),
-        Edit::Add(line) => (Action::Create, line),
+        display::Edit::Keep(line) => (Edit::Keep, line),
+        display::Edit::Delete(line) => (Edit::Delete, line),
+        display::Edit::Add(line) => (Edit::Create, line),
     };
     Body::Lines(display::lines(&old, &new).into_iter().map(line).collect())
 }

@@ -3,9 +3,14 @@
 use std::borrow::Cow;
 
 use super::quote;
-use super::tree::{Action, Body, Entry, Node, Style};
+use super::totals::first_few;
+use super::tree::{Body, Edit, Entry, Holder, Node, Style};
 use crate::limits;
 
+/// How many of the attributes that become unknown a line names.
+const PENDING: usize = 6;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Line {
     /// The column at which the text starts. The sign stands before it.
     pub column: usize,
@@ -15,7 +20,7 @@ pub struct Line {
 
 #[derive(Default)]
 pub struct Lines {
-    pub all: Vec<Line>,
+    all: Vec<Line>,
     /// Indentation and alignment multiply a small input, so past the limit nothing more is laid out.
     pub bytes: usize,
 }
@@ -38,12 +43,12 @@ impl Manner {
     }
 }
 
-pub fn sign(action: Action) -> &'static str {
-    match action {
-        Action::Keep => "",
-        Action::Create => "+",
-        Action::Delete => "-",
-        Action::Update => "~",
+pub fn sign(edit: Edit) -> &'static str {
+    match edit {
+        Edit::Keep => "",
+        Edit::Create => "+",
+        Edit::Delete => "-",
+        Edit::Update => "~",
     }
 }
 
@@ -52,6 +57,11 @@ impl Lines {
         let text = text.into();
         self.bytes += column + text.len() + size_of::<Line>();
         self.all.push(Line { column, sign, text });
+    }
+
+    /// The lines since the last call.
+    pub fn take(&mut self) -> Vec<Line> {
+        std::mem::take(&mut self.all)
     }
 
     fn add(&mut self, texts: &[&str]) {
@@ -64,18 +74,18 @@ impl Lines {
     /// Goes on with the last line.
     pub fn node(&mut self, node: &Node, manner: Manner) {
         let forces = if node.forces || manner.forces { " # forces replacement" } else { "" };
-        let null = if node.action == Action::Delete && !manner.quiet { " -> null" } else { "" };
+        let null = if node.edit == Edit::Delete && !manner.quiet { " -> null" } else { "" };
         let column = manner.column;
         match &node.body {
-            Body::Scalar(old, new) => match node.action {
-                Action::Update => self.add(&[&quote::scalar(*old), " -> ", &quote::scalar(*new), forces]),
-                Action::Delete if old.is_null() => self.add(&["null", forces]),
-                Action::Delete => self.add(&[&quote::scalar(*old), null, forces]),
+            Body::Scalar(old, new) => match node.edit {
+                Edit::Update => self.add(&[&quote::scalar(*old), " -> ", &quote::scalar(*new), forces]),
+                Edit::Delete if old.is_null() => self.add(&["null", forces]),
+                Edit::Delete => self.add(&[&quote::scalar(*old), null, forces]),
                 _ => self.add(&[&quote::scalar(*new), forces]),
             },
             Body::Lines(lines) => {
                 self.add(&["<<-EOT", forces]);
-                lines.iter().for_each(|&(action, line)| self.start(column + 4, sign(action), line));
+                lines.iter().for_each(|&(edit, line)| self.start(column + 4, sign(edit), line));
                 self.start(column, "", ["EOT", null].concat());
             }
             Body::Json(inner) => self.json(node, inner, manner, forces, null),
@@ -91,8 +101,8 @@ impl Lines {
                 }
                 self.add(&["(known after apply)", forces]);
             }
-            Body::Secret { block: false, .. } => self.add(&["(sensitive value)", null, forces]),
-            Body::Secret { block: true, .. } => {
+            Body::Secret { holder: Holder::Attribute, .. } => self.add(&["(sensitive value)", null, forces]),
+            Body::Secret { holder: Holder::Block, .. } => {
                 self.add(&["{", forces]);
                 self.start(column + 2, "", "# At least one attribute in this block is (or was) sensitive,");
                 self.start(column + 2, "", "# so its contents will not be displayed.");
@@ -100,25 +110,40 @@ impl Lines {
             }
             Body::WriteOnly => self.add(&["(write-only attribute)", null, forces]),
             Body::Collection(style, entries) => self.collection(node, *style, entries, manner, forces, null),
-            Body::Block { attributes, blocks } if attributes.is_empty() && blocks.is_empty() => {
+            Body::Block { attributes, blocks, pending }
+                if attributes.len() + blocks.len() + pending.len() == 0 =>
+            {
                 self.add(&["{}", forces]);
             }
-            Body::Block { attributes, blocks } => {
+            Body::Block { .. } => {
                 self.add(&["{", forces]);
-                self.members(attributes, Style::NestedObject, manner.inner());
-                self.blocks(blocks, !attributes.is_empty(), manner.inner());
+                self.contents(node, manner);
                 self.start(column, "", "}");
             }
         }
     }
 
+    /// Adds what stands between a block's braces.
+    pub fn contents(&mut self, node: &Node, manner: Manner) {
+        let inner = manner.inner();
+        let Body::Block { attributes, blocks, pending } = &node.body else {
+            return self.entry(node, inner, String::new);
+        };
+        self.members(attributes, Style::NestedObject, inner);
+        if !pending.is_empty() {
+            let names = first_few(pending.iter().map(|name| quote::name(name).into_owned()), PENDING);
+            self.start(inner.column, "", format!("# known after apply: {names}"));
+        }
+        self.blocks(blocks, attributes, inner);
+    }
+
     fn json(&mut self, node: &Node, inner: &Node, manner: Manner, forces: &str, null: &str) {
-        let (note, forces) = match (node.action, inner.action) {
-            (Action::Update, Action::Keep) if node.forces => (" # whitespace changes force replacement", ""),
-            (Action::Update, Action::Keep) => (" # whitespace changes", ""),
+        let (note, forces) = match (node.edit, inner.edit) {
+            (Edit::Update, Edit::Keep) if node.forces => (" # whitespace changes force replacement", ""),
+            (Edit::Update, Edit::Keep) => (" # whitespace changes", ""),
             _ => ("", forces),
         };
-        let in_full = manner.in_full || inner.action == Action::Keep;
+        let in_full = manner.in_full || inner.edit == Edit::Keep;
         let inside = Manner { quiet: true, in_full, ..manner.inner() };
         let is_empty = |node: &Node| matches!(&node.body, Body::Collection(_, entries) if entries.is_empty());
         if is_empty(inner) || matches!(&inner.body, Body::Retyped(sides) if sides.iter().all(is_empty)) {
@@ -127,7 +152,7 @@ impl Lines {
             return self.add(&[")", note, forces]);
         }
         self.add(&["jsonencode(", note]);
-        self.start(inside.column, if inner.action == Action::Update { "~" } else { "" }, "");
+        self.start(inside.column, if inner.edit == Edit::Update { "~" } else { "" }, "");
         self.node(inner, inside);
         self.add(&[forces]);
         self.start(manner.column, "", [")", null].concat());
@@ -152,14 +177,14 @@ impl Lines {
         self.add(&[open, if delegates { "" } else { forces }]);
         let quiet = match style {
             Style::NestedObject => false,
-            Style::Map => node.action == Action::Delete,
+            Style::Map => node.edit == Edit::Delete,
             _ => true,
         };
         let inner = Manner { quiet, forces: delegates, ..manner.inner() };
         if keyed {
             self.members(entries, style, inner);
         } else {
-            self.elements(entries, style == Style::List, inner);
+            self.elements(entries, style, inner);
         }
         self.start(manner.column, "", [close, null].concat());
     }
@@ -174,7 +199,7 @@ impl Lines {
         for (entry, name) in entries.iter().zip(&names) {
             // These tell the reader which thing this is.
             let in_full = manner.in_full || (!is_map && matches!(entry.name, "id" | "name" | "tags"));
-            if entry.node.action == Action::Keep && !in_full {
+            if entry.node.edit == Edit::Keep && !in_full {
                 hidden += 1;
             } else {
                 self.entry(&entry.node, Manner { in_full, ..manner }, || assignment(name, width));
@@ -186,10 +211,10 @@ impl Lines {
         self.hidden(hidden, if is_map { "element" } else { "attribute" }, manner);
     }
 
-    /// With `context`, the neighbours of each change are shown.
-    fn elements(&mut self, entries: &[Entry], context: bool, manner: Manner) {
-        let changes =
-            |index: usize| entries.get(index).is_some_and(|entry| entry.node.action != Action::Keep);
+    /// Adds the elements that change and, in a plain list, their neighbours.
+    fn elements(&mut self, entries: &[Entry], style: Style, manner: Manner) {
+        let context = style == Style::List;
+        let changes = |index: usize| entries.get(index).is_some_and(|entry| entry.node.edit != Edit::Keep);
         let mut hidden = 0;
         for (index, entry) in entries.iter().enumerate() {
             let neighbour =
@@ -207,14 +232,14 @@ impl Lines {
         self.hidden(hidden, "element", manner);
     }
 
-    fn blocks(&mut self, entries: &[Entry], after_attributes: bool, manner: Manner) {
+    fn blocks(&mut self, entries: &[Entry], attributes: &[Entry], manner: Manner) {
         let (mut hidden, mut last) = (0, None);
         for entry in entries {
-            if entry.node.action == Action::Keep && !manner.in_full {
+            if entry.node.edit == Edit::Keep && !manner.in_full {
                 hidden += 1;
                 continue;
             }
-            if last.replace(entry.name) != Some(entry.name) && after_attributes {
+            if last.replace(entry.name) != Some(entry.name) && !attributes.is_empty() {
                 self.start(0, "", "");
             }
             let label = entry.label.map(|label| quote::string(label) + " ").unwrap_or_default();
@@ -230,8 +255,8 @@ impl Lines {
         if self.bytes > limits::BYTES {
             return;
         }
-        if let Body::Secret { block, remarked: Some(remarked) } = node.body {
-            let what = if block { "block" } else { "attribute value" };
+        if let Body::Secret { holder, remarked: Some(remarked) } = node.body {
+            let what = if holder == Holder::Block { "block" } else { "attribute value" };
             let (first, second) = if remarked.gains {
                 ("be marked as sensitive and will not", "display in UI output after")
             } else {
@@ -241,7 +266,7 @@ impl Lines {
             self.start(manner.column - 2, "", format!("# Warning: this {what} will {first}"));
             self.start(manner.column - 2, "", format!("# {second} applying this change.{same}"));
         }
-        self.start(manner.column, sign(node.action), lead());
+        self.start(manner.column, sign(node.edit), lead());
         self.node(node, manner);
     }
 

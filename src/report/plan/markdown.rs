@@ -1,152 +1,341 @@
-//! Prints a report for a pull request: the totals, a table, and then each resource, the riskiest first.
+//! Prints reviews as one comment on a pull request.
+//!
+//! Each resource stands once, as a line that unfolds to its diff. What is destroyed in any plan comes first, and
+//! resources whose diffs are the same share one. The lines are HTML, since Markdown is not read in a `<summary>`.
 
-use super::budget::{Budget, Omitted, Part, length};
-use super::heading::{self, Verb};
+use std::fmt::Write as _;
+
+use foldhash::HashMap;
+
+use super::heading::{self, Cause};
 use super::lines::Line;
-use super::report::{Item, Report};
-use crate::error::Result;
-use crate::formats::{pattern, text};
-use crate::report::print::{cell, fence, html_code, safe};
+use super::page::{Page, Part, Piece, Topic};
+use super::review::{Item, Review, titles};
+use super::totals::{Totals, counted, first_few};
+use crate::error::{Code, Error, Result};
+use crate::model::{Action, Completeness, Reason, ResourceChange};
+use crate::report::print::{fence, html_block_code as code, safe};
 
-const TABLE: &str = "\n| Action | Resource | Why |\n| --- | --- | --- |\n";
-/// How many of the attributes that force a replacement the table names.
-const CAUSES: usize = 5;
+/// How many attributes or rules a resource's line names.
+const NAMED: usize = 4;
+/// The fewest and the most resources that share a diff. A larger group might not fit into what room is left.
+const GROUP: std::ops::RangeInclusive<usize> = 3..=50;
+/// The most lines of a replacement or an update that are shown unfolded.
+const UNFOLDED: usize = 12;
+/// With more changes than this, the updates stay folded, so that the list can be taken in at a glance.
+const FEW_CHANGES: usize = 10;
 
-struct Section {
-    part: Part,
-    /// Empty for the outputs.
-    row: String,
-    details: String,
-}
-
-pub fn print(report: &Report, limit: Option<usize>) -> Result<String> {
-    let mut head = match report.totals() {
-        Some(totals) => format!("### Plan: {totals}\n"),
-        None => format!("### {}\n", report.no_totals().trim_end_matches('.')),
-    };
-    head.extend(report.caveats.iter().map(|caveat| format!("\n> **{caveat}**\n")));
-
-    let mut changes: Vec<_> = report.changes.iter().collect();
-    changes.sort_by_key(|item| (item.verb, item.marks_only));
-    let mut sections: Vec<_> =
-        changes.into_iter().map(|item| section(item, Part::Change(item.verb))).collect();
-    sections.extend(report.drift.iter().map(|item| section(item, Part::Drift)));
-    if !report.outputs.is_empty() {
-        let details = details("Changes to outputs", &report.outputs, false);
-        sections.push(Section { part: Part::Outputs, row: String::new(), details });
+pub fn page(reviews: &[Review], comment_id: Option<&str>) -> Result<Page> {
+    let totals = Totals::of(reviews);
+    let headline = totals.counts().map_or(totals.no_counts().to_owned(), |counts| format!("Plan: {counts}"));
+    let mut parts = vec![Part::Fixed(format!("{}\n### {headline}\n", marker(comment_id)?))];
+    let several = reviews.len() > 1;
+    let plans = several.then(|| counted(reviews.len(), "plan"));
+    let besides = plans.into_iter().chain(besides(totals)).collect::<Vec<_>>().join(" · ");
+    if !besides.is_empty() {
+        parts.push(Part::Fixed(format!("\n{besides}\n")));
     }
-    let assemble = |listed: &[Section], detailed: &[&Section], note: &str| {
-        let table = if listed.iter().any(|section| !section.row.is_empty()) { TABLE } else { "" };
-        let rows = listed.iter().map(|section| section.row.as_str());
-        let details = detailed.iter().map(|section| section.details.as_str());
-        [&head, table].into_iter().chain(rows).chain([note]).chain(details).collect::<String>()
-    };
-    let whole = assemble(&sections, &sections.iter().collect::<Vec<_>>(), "");
-    let Some(limit) = limit.filter(|&limit| length(&whole) > limit) else { return Ok(whole) };
+    parts.extend(caveats(reviews).map(|caveat| Part::Fixed(format!("\n> **{caveat}**\n"))));
 
-    let note = |unlisted: &[Section], bare: Omitted| {
-        let unlisted = Omitted::of(unlisted.iter().map(|section| section.part)).note();
-        let bare =
-            Some(bare.note()).filter(|bare| !bare.is_empty()).map(|bare| format!("the details of {bare}"));
-        let parts: Vec<_> =
-            [Some(unlisted).filter(|note| !note.is_empty()), bare].into_iter().flatten().collect();
-        format!("\n**Left out for length:** {}.\n", parts.join("; "))
-    };
-    let everything = Omitted::of(sections.iter().map(|section| section.part));
-    let Ok(mut budget) = Budget::after(limit, &[&head, TABLE, &note(&sections, everything)]) else {
-        let note = note(&sections, Omitted::default());
-        return Budget::after(limit, &[&head, &note]).map(|_| assemble(&[], &[], &note));
-    };
-    // Every destroy is listed before any detail is given, and explained before anything else is listed.
-    let destroys = sections.iter().take_while(|section| is_destructive(section.part)).count();
-    let (mut listed, mut detailed, mut bare) = (0, Vec::new(), Vec::new());
-    for (group, share) in [(&sections[..destroys], 1), (&sections[destroys..], 2)] {
-        // Rows may take half of what is left, so that a long table leaves room for details.
-        let floor = budget.0 - budget.0 / share;
-        let rows = group.iter().take_while(|section| budget.0 >= floor && budget.take(&section.row)).count();
-        for section in &group[..rows] {
-            if budget.take(&section.details) { detailed.push(section) } else { bare.push(section.part) }
-        }
-        listed += rows;
-        if rows < group.len() {
-            break;
+    let few = reviews.iter().map(|review| review.planned().count()).sum::<usize>() <= FEW_CHANGES;
+    let titles = titles(reviews);
+    let plans = reviews.iter().zip(&titles).map(|(review, title)| Printer {
+        review,
+        title: several.then_some(title),
+        unfolds_updates: few,
+    });
+    parts.push(Part::titled("\n#### Warnings\n\n", plans.clone().flat_map(|plan| plan.notices())));
+    let mut destroys: Vec<_> = plans.clone().flat_map(|plan| plan.destroys()).collect();
+    destroys.sort_by_key(|piece| piece.topic);
+    parts.push(Part::titled("\n#### Destroyed or replaced\n\n", destroys.into_iter().map(Part::Piece)));
+    let title = if totals.destroy > 0 { "\n#### Other changes\n\n" } else { "\n" };
+    if several {
+        parts.push(Part::titled(title, plans.map(|plan| plan.fold())));
+    } else {
+        for plan in plans {
+            parts.extend([Part::titled(title, plan.changes()), plan.suppressed(), plan.drift("####")]);
         }
     }
-    Ok(assemble(&sections[..listed], &detailed, &note(&sections[listed..], Omitted::of(bare))))
+    Ok(Page { parts, note: |omitted| format!("\n**Left out for length:** {omitted}.\n") })
 }
 
-fn is_destructive(part: Part) -> bool {
-    matches!(part, Part::Change(verb) if verb == Verb::Destroy || verb.replaces())
-}
-
-fn section(item: &Item, part: Part) -> Section {
-    let resource = item.resource;
-    let (icon, action) = match (part, item.verb) {
-        (Part::Drift, Verb::Destroy) => ("⚪", "deleted outside"),
-        (Part::Drift, _) => ("⚪", "changed outside"),
-        (_, Verb::Destroy) => ("🔴", "destroy"),
-        (_, Verb::Replace | Verb::CreateThenDestroy) => ("🟠", "replace"),
-        (_, Verb::ForgetThenCreate) => ("🟠", "forget and create"),
-        (_, Verb::Forget) => ("⚪", "forget"),
-        (_, Verb::Other) => ("🟠", "unrecognized action"),
-        (_, Verb::Update) if item.marks_only => ("⚪", "update (marks only)"),
-        (_, Verb::Update) => ("🟡", "update"),
-        (_, Verb::Create) => ("🟢", "create"),
-        (_, Verb::Read) => ("🔵", "read"),
-        (_, Verb::Keep) if heading::is_import(resource) => ("🔵", "import"),
-        (_, Verb::Keep) => ("🔵", "move"),
-    };
-    let (address, loud) = (text(resource, "address"), is_destructive(part));
-    let (stars, open, close) = if loud { ("**", "<b>", "</b>") } else { ("", "", "") };
-    let row =
-        format!("| {icon}&nbsp;{stars}{action}{stars} | {} | {} |\n", cell(address), why(item).join("; "));
-    let summary = format!("{icon} {open}{action}{close} {}", html_code(address));
-    Section { part, row, details: details(&summary, &item.lines, loud) }
-}
-
-fn why(item: &Item) -> Vec<String> {
-    let resource = item.resource;
-    let paths = resource.at("change").at("replace_paths").items();
-    let mut causes: Vec<_> =
-        paths.iter().take(CAUSES).map(|path| cell(&pattern(*path).to_string())).collect();
-    if paths.len() > CAUSES {
-        causes.push(format!("and {} more", paths.len() - CAUSES));
+/// The first line, by which a job finds the comment that it wrote before.
+fn marker(id: Option<&str>) -> Result<String> {
+    let Some(id) = id else { return Ok("<!-- propmark -->".to_owned()) };
+    if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || "._/-".contains(c)) {
+        let why = "a comment's id may have only letters, digits, dots, underscores, slashes and hyphens";
+        return Err(Error::new(Code::InvalidArgument, why));
     }
-    let reason = match text(resource, "action_reason") {
-        _ if item.verb == Verb::Forget => "leaves the state, and is not destroyed",
-        _ if item.marks_only => "no value changes, only what is marked sensitive",
-        "replace_because_tainted" => "tainted",
-        "replace_by_request" => "as requested",
-        "replace_by_triggers" => "triggered by `replace_triggered_by`",
-        "delete_because_count_index" => "out of range for `count`",
-        "delete_because_each_key" => "not in `for_each`",
-        "delete_because_wrong_repetition" => "`count` or `for_each` was added or removed",
-        "delete_because_enabled_false" => "not enabled",
-        "read_because_config_unknown" => "its arguments are not known yet",
-        "read_because_dependency_pending" => "waits for other changes",
-        other if other.starts_with("delete_because_no_") => "not in the configuration",
-        _ => "",
-    };
+    Ok(format!("<!-- propmark: {id} -->"))
+}
+
+/// The counts that Terraform's three leave out.
+fn besides(totals: Totals) -> impl Iterator<Item = String> {
     let all = [
-        (!causes.is_empty()).then(|| format!("forced by {}", causes.join(", "))),
-        (!reason.is_empty()).then(|| reason.to_owned()),
-        (item.verb == Verb::CreateThenDestroy).then(|| "the new one is created first".to_owned()),
-        resource.at("deposed").as_str().map(|key| format!("deposed object {}", cell(key))),
-        heading::moved_from(resource).map(|previous| format!("moved from {}", cell(previous))),
-        (heading::is_import(resource) && item.verb != Verb::Keep).then(|| "imported first".to_owned()),
+        (totals.invoke > 0).then(|| format!("{} to invoke", counted(totals.invoke, "action"))),
+        (totals.suppressed > 0).then(|| format!("{} suppressed", totals.suppressed)),
+        (totals.drifted > 0).then(|| format!("{} drifted", totals.drifted)),
     ];
-    all.into_iter().flatten().collect()
+    all.into_iter().flatten()
 }
 
-/// A diff block colours a line by its first character, so the signs move there.
-fn details(summary: &str, lines: &[Line], open: bool) -> String {
+fn caveats(reviews: &[Review]) -> impl Iterator<Item = String> {
+    let count = |wanted| reviews.iter().filter(|review| review.completeness == wanted).count();
+    let (failed, partial, all) = (count(Completeness::Errored), count(Completeness::Partial), reviews.len());
+    let caveats = match reviews {
+        [review] => [review.caveat().map(str::to_owned), None],
+        _ => [
+            (failed > 0)
+                .then(|| format!("Planning failed in {failed} of {all} plans, so this is incomplete.")),
+            (partial > 0).then(|| format!("Partial, so that another must follow: {partial} of {all} plans.")),
+        ],
+    };
+    caveats.into_iter().flatten()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fold {
+    Open,
+    Closed,
+}
+
+struct Printer<'r, 'a> {
+    review: &'r Review<'a>,
+    /// None for the only plan.
+    title: Option<&'r String>,
+    unfolds_updates: bool,
+}
+
+impl Printer<'_, '_> {
+    /// Says which plan a line belongs to, where it stands outside that plan's fold.
+    fn origin(&self) -> String {
+        self.title.map(|title| format!(" in {}", code(title))).unwrap_or_default()
+    }
+
+    fn notices(&self) -> Vec<Part> {
+        let (review, origin) = (self.review, self.origin());
+        let notice = |line: String, text: &str| {
+            let body =
+                if text.is_empty() { String::new() } else { format!("\n{}", fence("text", text.trim())) };
+            Part::Piece(folded(Topic::Notice, &line, &body, Fold::Open))
+        };
+        let told = review
+            .diagnostics
+            .iter()
+            .map(|text| notice(format!("⚠️ {} reported{origin}", review.tool.name()), text));
+        let checks = review.failed_checks.iter().map(|check| {
+            notice(
+                format!("⚠️ <b>check failed</b> {}{origin}", code(check.address)),
+                &check.messages.join("\n"),
+            )
+        });
+        let deferred = review
+            .deferred
+            .iter()
+            .map(|address| notice(format!("⏳ deferred to a later plan {}{origin}", code(address)), ""));
+        told.chain(checks).chain(deferred).collect()
+    }
+
+    fn destroys(&self) -> Vec<Piece> {
+        let piece = |item: &Item| {
+            let ((icon, verb), change) = (label(item, Cause::Planned), &item.change);
+            let line = format!("{icon} <b>{verb}</b> {}{}{}", code(change.address), self.origin(), why(item));
+            let short = change.action.replaces() && item.rendering.lines.len() <= UNFOLDED;
+            let fold = if short { Fold::Open } else { Fold::Closed };
+            folded(Topic::of(change.action), &line, &diff(&item.rendering.lines), fold)
+        };
+        self.review.planned().filter(|item| item.change.action.destroys()).map(piece).collect()
+    }
+
+    /// One of several plans: its totals, which unfold to all but its destroys.
+    fn fold(&self) -> Part {
+        let totals = Totals::of(std::slice::from_ref(self.review));
+        let state = match self.review.completeness {
+            Completeness::Complete => None,
+            Completeness::Partial => Some("<b>partial</b>".to_owned()),
+            Completeness::Errored => Some("<b>planning failed</b>".to_owned()),
+        };
+        let counts = totals.counts().unwrap_or(totals.no_counts().to_owned());
+        let facts: Vec<_> = [counts].into_iter().chain(state).chain(besides(totals)).collect();
+        let line = format!("<b>{}</b> {}", code(self.title.map_or("", |it| it)), facts.join(" · "));
+        let changes = self.changes();
+        if changes.is_empty() && totals.suppressed == 0 && self.review.drift.is_empty() {
+            return Part::Piece(folded(Topic::Plan, &line, "", Fold::Closed));
+        }
+        let open = if self.unfolds_updates { " open" } else { "" };
+        Part::Section(vec![
+            Part::Fixed(format!("<details{open}><summary>{line}</summary><blockquote>\n")),
+            Part::piece(Topic::Plan, String::new()),
+            Part::Section(changes),
+            self.suppressed(),
+            self.drift("#####"),
+            Part::Fixed("</blockquote></details>\n".to_owned()),
+        ])
+    }
+
+    /// All that the plan does, but for its destroys.
+    fn changes(&self) -> Vec<Part> {
+        let review = self.review;
+        let invocations = review.invocations.iter().map(|(invocation, lines)| {
+            let trigger = invocation.trigger.map(|it| format!(" — triggered by {}", code(it.address)));
+            let line =
+                format!("⚡ <b>invoke</b> {}{}", code(invocation.address), trigger.unwrap_or_default());
+            Part::Piece(folded(Topic::Invocation, &line, &diff(lines), Fold::Closed))
+        });
+        let resources = review.planned().filter(|item| !item.change.action.destroys());
+        let mut parts: Vec<_> = invocations.chain(self.resources(resources, Cause::Planned)).collect();
+        if !review.output_lines.is_empty() {
+            let names = first_few(review.outputs.iter().map(|name| code(name)), NAMED);
+            let line = format!("📤 outputs {names}");
+            parts.push(Part::Piece(folded(Topic::Outputs, &line, &diff(&review.output_lines), Fold::Closed)));
+        }
+        parts
+    }
+
+    fn suppressed(&self) -> Part {
+        let items: Vec<_> = self.review.changes.iter().filter(|item| item.verdict.suppressed).collect();
+        let (count, tool) = (counted(items.len(), "update"), self.review.tool.name());
+        let open = format!(
+            "<details><summary>🔇 {count} suppressed by rules — {tool} will still apply this</summary><ul>\n"
+        );
+        let line = |item| Part::piece(Topic::Suppressed, format!("<li>{}</li>\n", suppressed(item)));
+        let close = Part::Fixed("</ul></details>\n".to_owned());
+        let gap = if self.title.is_some() { "" } else { "\n" };
+        Part::titled([gap, &open].concat(), items.into_iter().map(line).chain([close]))
+    }
+
+    fn drift(&self, level: &str) -> Part {
+        let quiet = self.review.drift.iter().filter(|item| item.verdict.suppressed);
+        let quiet =
+            quiet.map(|item| Part::piece(Topic::Drift, format!("<div>🔇 {}</div>\n", suppressed(item))));
+        let title = format!("\n{level} Changed outside of {}\n\n", self.review.tool.name());
+        Part::titled(title, self.resources(self.review.drifted(), Cause::Drift).into_iter().chain(quiet))
+    }
+
+    /// The riskiest first. Among equals, what is unlike the rest comes before the groups.
+    fn resources<'i>(&self, items: impl Iterator<Item = &'i Item<'i>>, cause: Cause) -> Vec<Part> {
+        let (mut groups, mut places): (Vec<Vec<&Item>>, _) = (Vec::new(), HashMap::default());
+        for item in items {
+            let likeness = (label(item, cause), why(item), &item.rendering.lines);
+            let place = *places.entry(likeness).or_insert(groups.len());
+            groups.resize_with(groups.len().max(place + 1), Vec::new);
+            groups[place].push(item);
+        }
+        let size = |group: &[&Item]| if group.len() < *GROUP.start() { 1 } else { *GROUP.end() };
+        let mut groups: Vec<_> = groups.iter().flat_map(|group| group.chunks(size(group))).collect();
+        groups.sort_by_key(|group| (group[0].change.action, group[0].marks_only, group.len() > 1));
+        groups.into_iter().map(|group| Part::Piece(self.group(group, cause))).collect()
+    }
+
+    fn group(&self, items: &[&Item], cause: Cause) -> Piece {
+        let first = items[0];
+        let ((icon, verb), action, lines) =
+            (label(first, cause), first.change.action, &first.rendering.lines);
+        let topic = if cause == Cause::Drift { Topic::Drift } else { Topic::of(action) };
+        let short = self.unfolds_updates && topic == Topic::Change(Action::Update) && lines.len() <= UNFOLDED;
+        let fold = if short { Fold::Open } else { Fold::Closed };
+        if items.len() == 1 {
+            let line = format!("{icon} {verb} {}{}", code(first.change.address), why(first));
+            return folded(topic, &line, &diff(lines), fold);
+        }
+        let line = format!("{icon} {verb} <b>{} resources</b> alike{}", items.len(), why(first));
+        let addresses: Vec<_> = items.iter().map(|item| code(item.change.address)).collect();
+        let body = format!("{}\n<p>{}</p>\n", diff(lines), addresses.join("<br>"));
+        Piece { count: items.len(), ..folded(topic, &line, &body, fold) }
+    }
+}
+
+/// A line that unfolds to a body, or only the line.
+fn folded(topic: Topic, line: &str, body: &str, fold: Fold) -> Piece {
+    let brief = format!("<div>{line}</div>\n");
+    if body.is_empty() {
+        return Piece { topic, count: 1, brief: None, full: brief };
+    }
+    let open = if fold == Fold::Open { " open" } else { "" };
+    let full = format!("<details{open}><summary>{line}</summary>\n{body}\n</details>\n");
+    Piece { topic, count: 1, brief: Some(brief), full }
+}
+
+/// A diff block, after an empty line. It colours a line by its first character, so the signs move there.
+fn diff(lines: &[Line]) -> String {
     let mut body = String::new();
     for Line { column, sign, text } in lines {
-        let sign = if *sign == "~" { "!" } else { sign };
+        let sign = match *sign {
+            "~" => "!",
+            "" if text.starts_with("# ") && *column <= 4 => {
+                let _ = writeln!(body, "{}", safe(text));
+                continue;
+            }
+            sign => sign,
+        };
         let indent = if text.is_empty() { 0 } else { column.saturating_sub(2).max(2) };
         let gap = if sign.is_empty() { indent } else { indent.saturating_sub(sign.len()).max(1) };
         body.extend([sign, &" ".repeat(gap), &safe(text), "\n"]);
     }
-    let open = if open { " open" } else { "" };
-    format!("\n<details{open}><summary>{summary}</summary>\n\n{}\n</details>\n", fence("diff", &body))
+    if body.is_empty() { body } else { format!("\n{}", fence("diff", &body)) }
+}
+
+fn suppressed(item: &Item) -> String {
+    let rules = first_few(item.verdict.rules.iter().map(|rule| code(heading::rule(rule))), NAMED);
+    format!("{} — by the rules for {rules}", code(item.change.address))
+}
+
+/// An icon and a verb.
+fn label(item: &Item, cause: Cause) -> (&'static str, &'static str) {
+    match (item.change.action, cause) {
+        (Action::Keep, _) if item.change.import.is_some() => ("🔵", "import"),
+        (Action::Keep, _) => ("🔵", "move"),
+        (Action::Delete, Cause::Drift) => ("⚪", "deleted"),
+        (_, Cause::Drift) => ("⚪", "changed"),
+        (Action::Delete, _) => ("🔴", "destroy"),
+        (Action::Replace | Action::CreateThenDelete, _) => ("🟠", "replace"),
+        (Action::ForgetThenCreate | Action::CreateThenForget, _) => ("🟠", "create and forget"),
+        (Action::Forget, _) => ("⚪", "forget"),
+        (Action::Other, _) => ("🟠", "unrecognized action"),
+        (Action::Update, _) if item.marks_only => ("⚪", "update (marks only)"),
+        (Action::Update, _) => ("🟡", "update"),
+        (Action::Create, _) => ("🟢", "create"),
+        (Action::Read, _) => ("🔵", "read"),
+    }
+}
+
+/// What follows a resource's address: what changes in it, and why.
+fn why(item: &Item) -> String {
+    let change = &item.change;
+    let forcing = change.replace_paths.iter().map(|path| code(&path.to_string()));
+    let attributes = item.rendering.attributes.iter().map(|name| code(name));
+    let imported =
+        |id: Option<&str>| id.map_or("imported".to_owned(), |id| format!("imported from {}", code(id)));
+    let all = [
+        (forcing.len() > 0).then(|| format!("forced by {}", first_few(forcing, NAMED))),
+        (change.action == Action::Update && attributes.len() > 0).then(|| first_few(attributes, NAMED)),
+        reason(change).map(str::to_owned),
+        (change.action == Action::CreateThenDelete).then(|| "the new one is created first".to_owned()),
+        change.deposed.map(|key| format!("deposed object {}", code(key))),
+        change.moved_from.map(|previous| format!("moved from {}", code(previous))),
+        change.import.map(|import| imported(import.id)),
+    ];
+    let why = all.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    if why.is_empty() { why } else { format!(" — {why}") }
+}
+
+fn reason(change: &ResourceChange) -> Option<&'static str> {
+    if change.action.forgets() {
+        return Some("the existing object leaves the state, and is not destroyed");
+    }
+    Some(match change.reason? {
+        Reason::Tainted => "tainted",
+        Reason::Requested => "as requested",
+        Reason::Triggered => "triggered by <code>replace_triggered_by</code>",
+        Reason::NotInConfiguration
+        | Reason::ModuleNotInConfiguration
+        | Reason::MoveTargetNotInConfiguration => "not in the configuration",
+        Reason::RepetitionChanged => "<code>count</code> or <code>for_each</code> was added or removed",
+        Reason::IndexOutOfRange => "out of range for <code>count</code>",
+        Reason::KeyNotInMap => "not in <code>for_each</code>",
+        Reason::NotEnabled => "not enabled",
+        Reason::ConfigurationUnknown => "its arguments are not known yet",
+        Reason::DependencyPending => "waits for other changes",
+        Reason::ReadByCheck => "to verify a check",
+    })
 }

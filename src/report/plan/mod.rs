@@ -1,71 +1,48 @@
-//! Plans: their changes as marked values, and their rendering.
+//! The review of one or more plans: what rules leave of their changes, and how that is printed.
 //!
-//! What is rendered is always the redacted plan, so no printer can leak, and a plan that was redacted and
-//! stored renders exactly as the live one did.
+//! Rules see a plan's real values, and give only a [`Verdict`] on each change. All that is printed comes from the
+//! redacted plan, so no printer can leak, and a plan that was redacted and stored prints as the live one did.
 
 mod blocks;
-mod budget;
 mod compare;
+mod gate;
 mod heading;
+mod json;
+mod layout;
 mod leaves;
 mod lines;
 mod markdown;
+mod page;
 mod quote;
-mod report;
+mod review;
+#[cfg(test)]
+mod tests;
 mod text;
+mod totals;
 mod tree;
+mod trim;
+mod verdict;
+
+pub use gate::Gate;
+pub use review::{Plan, Review};
 
 use crate::error::Result;
-use crate::formats::{self, Outcome};
 use crate::report::print::{Color, Format};
-use crate::schema::Schema;
-use crate::value::Value;
-use report::Report;
 
-#[derive(Clone, Copy, Default)]
-pub struct RenderOptions {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RenderOptions<'o> {
     pub format: Format,
     pub color: Color,
+    /// In UTF-16 units. JSON is never cut.
     pub max_length: Option<usize>,
+    /// Tells this Markdown comment's hidden marker from those of other jobs.
+    pub comment_id: Option<&'o str>,
 }
 
-/// The two word a few things differently.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Tool {
-    Terraform,
-    OpenTofu,
-}
-
-impl Tool {
-    /// No field names the tool. Terraform has written `applyable` since 1.8, and OpenTofu began at 1.6.
-    fn of(plan: Value) -> Self {
-        let providers =
-            plan.at("configuration").at("provider_config").members().iter().map(|m| m.1.at("full_name"));
-        let resources = plan.at("resource_changes").items().iter().map(|change| change.at("provider_name"));
-        let mut hosts = providers.chain(resources).filter_map(|address| address.as_str()?.split('/').next());
-        let mut version =
-            formats::text(plan, "terraform_version").split('.').map(|n| n.parse().unwrap_or(0u32));
-        let recent = (version.next(), version.next()) >= (Some(1), Some(8));
-        let is_tofu =
-            (recent && plan.get("applyable").is_none()) || hosts.any(|host| host == "registry.opentofu.org");
-        if is_tofu { Self::OpenTofu } else { Self::Terraform }
+pub fn print(reviews: &[Review], options: RenderOptions) -> Result<String> {
+    match options.format {
+        Format::Text => text::page(reviews, options.color).print(options.max_length),
+        Format::Markdown => markdown::page(reviews, options.comment_id)?.print(options.max_length),
+        Format::Json => Ok(json::print(reviews)),
     }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Terraform => "Terraform",
-            Self::OpenTofu => "OpenTofu",
-        }
-    }
-}
-
-pub fn render(bytes: &[u8], schema: Option<&Schema>, options: RenderOptions) -> Result<Outcome<String>> {
-    formats::open_plan(bytes, schema, |plan| {
-        plan.redact(|section| !matches!(section, "planned_values" | "prior_state" | "provider_schemas"))?;
-        let report = Report::of(plan)?;
-        match options.format {
-            Format::Text => text::print(&report, options.color, options.max_length),
-            Format::Markdown | Format::Json => markdown::print(&report, options.max_length),
-        }
-    })
 }

@@ -1,56 +1,176 @@
-//! Prints a report for a terminal or a log.
+//! Prints reviews for a terminal or a log: Terraform's own notation, with prose of ours around it.
 
-use super::budget::{Budget, Omitted, Part, length};
+use foldhash::HashMap;
+
+use super::heading::{self, Cause};
 use super::lines::Line;
-use super::report::Report;
-use crate::error::Result;
+use super::page::{Page, Part, Topic};
+use super::review::{Item, Review, titles};
+use super::totals::{Totals, counted, first_few};
+use crate::model::{Completeness, Moment};
 use crate::report::print::{Color, Tone, safe};
 
 const FORCES: &str = "# forces replacement";
+/// How many paths or rules a line names.
+const NAMED: usize = 8;
 
-pub fn print(report: &Report, color: Color, limit: Option<usize>) -> Result<String> {
-    let title = |text: &str| Tone::Strong.paint(text, color).into_owned();
-    let caveats: String = report.caveats.iter().map(|caveat| title(caveat) + "\n\n").collect();
-    let totals = match report.totals() {
-        Some(totals) => format!("{} {totals}.\n", title("Plan:")),
-        None => title(report.no_totals()) + "\n",
-    };
-    let tool = report.tool.name();
-    let drift_title = title(&format!("Changed outside of {tool}:")) + "\n\n";
-    let changes_title = title("Planned actions:") + "\n\n";
-
-    let mut parts: Vec<(Part, String)> = Vec::new();
-    parts.extend(report.drift.iter().map(|item| (Part::Drift, lines(&item.lines, color) + "\n")));
-    parts.extend(
-        report.changes.iter().map(|item| (Part::Change(item.verb), lines(&item.lines, color) + "\n")),
-    );
-    if !report.outputs.is_empty() {
-        parts.push((Part::Outputs, format!("\nChanges to Outputs:\n{}", lines(&report.outputs, color))));
+pub fn page(reviews: &[Review], color: Color) -> Page {
+    let printer = Printer { color };
+    let note = |omitted: &str| format!("\nLeft out for length: {omitted}.\n");
+    if let [review] = reviews {
+        return Page { parts: printer.plan(review), note };
     }
-    let assemble = |parts: &[(Part, String)], note: &str| {
-        let mut out = caveats.clone();
-        let mut section = |title: &str, wanted: fn(Part) -> bool, after: &str| {
-            let mut texts = parts.iter().filter(|part| wanted(part.0)).map(|part| part.1.as_str()).peekable();
-            out.extend(texts.peek().map(|_| title).into_iter().chain(texts).chain([after]));
-        };
-        section(&drift_title, |part| matches!(part, Part::Drift), "");
-        section(&changes_title, |part| matches!(part, Part::Change(_)), &totals);
-        section("", |part| matches!(part, Part::Outputs), note);
-        out
+    let section = |(review, title): (&Review, String)| {
+        let mut parts = vec![Part::piece(Topic::Plan, String::new())];
+        parts.extend(printer.plan(review));
+        parts.push(Part::Fixed("\n".to_owned()));
+        Part::titled(printer.title(&format!("=== {} ===", safe(&title))), parts)
     };
-    let whole = assemble(&parts, "");
-    let Some(limit) = limit.filter(|&limit| length(&whole) > limit) else { return Ok(whole) };
+    let mut parts: Vec<_> = reviews.iter().zip(titles(reviews)).map(section).collect();
+    let failed = reviews.iter().filter(|review| review.completeness == Completeness::Errored).count();
+    if failed > 0 {
+        parts.push(Part::Fixed(printer.title(&format!("Planning failed in {}.", counted(failed, "plan")))));
+    }
+    let label = format!("Total of {}:", counted(reviews.len(), "plan"));
+    parts.push(Part::Fixed(match Totals::of(reviews) {
+        totals if totals.counts().is_some() => printer.totals(&label, totals),
+        totals => format!("{} {}", printer.strong(&label), printer.totals("", totals)),
+    }));
+    Page { parts, note }
+}
 
-    let note = |omitted: Omitted| format!("\nLeft out for length: {}.\n", omitted.note());
-    let mut budget =
-        Budget::after(limit, &[&caveats, &totals, &note(Omitted::of(parts.iter().map(|p| p.0)))])?;
-    let titled = (report.changes.is_empty() || budget.take(&changes_title))
-        && (report.drift.is_empty() || budget.take(&drift_title));
-    parts
-        .sort_by_key(|part| if let Part::Change(verb) = part.0 { (false, Some(verb)) } else { (true, None) });
-    let (kept, dropped): (Vec<_>, Vec<_>) =
-        parts.into_iter().partition(|part| titled && budget.take(&part.1));
-    Ok(assemble(&kept, &note(Omitted::of(dropped.iter().map(|part| part.0)))))
+struct Printer {
+    color: Color,
+}
+
+impl Printer {
+    fn strong(&self, text: &str) -> String {
+        Tone::Strong.paint(text, self.color).into_owned()
+    }
+
+    fn title(&self, text: &str) -> String {
+        self.strong(text) + "\n\n"
+    }
+
+    fn totals(&self, label: &str, totals: Totals) -> String {
+        let Some(counts) = totals.counts() else {
+            return self.strong(&format!("{}.", totals.no_counts())) + "\n";
+        };
+        let more = [
+            (totals.invoke > 0).then(|| format!(" Actions: {} to invoke.", totals.invoke)),
+            (totals.suppressed > 0).then(|| format!(" Suppressed: {}.", totals.suppressed)),
+        ];
+        format!("{} {counts}.{}\n", self.strong(label), more.into_iter().flatten().collect::<String>())
+    }
+
+    /// A titled list of lines, with an empty line after it.
+    fn list(&self, title: &str, topic: Topic, entries: impl Iterator<Item = String>) -> Part {
+        let pieces = entries.map(|entry| Part::piece(topic, entry));
+        Part::titled(self.title(title), pieces.chain([Part::Fixed("\n".to_owned())]))
+    }
+
+    fn plan(&self, review: &Review) -> Vec<Part> {
+        let tool = review.tool.name();
+        let mut parts: Vec<_> =
+            review.caveat().map(|text| Part::Fixed(self.title(text))).into_iter().collect();
+        parts.extend(self.notices(review));
+        parts.push(self.drift(review));
+
+        let (changes, others) = self.changes(review);
+        parts.push(Part::titled(self.title("Planned actions:"), changes));
+        let suppressed = review.changes.iter().filter(|item| item.verdict.suppressed).map(suppressed);
+        let title = format!("Suppressed by rules, though {tool} will still apply these updates:");
+        parts.push(self.list(&title, Topic::Suppressed, suppressed));
+        parts.push(Part::Fixed(self.totals("Plan:", Totals::of(std::slice::from_ref(review)))));
+        parts.push(Part::titled(format!("\n{}\n", self.strong("Actions to invoke:")), others));
+        if !review.output_lines.is_empty() {
+            let outputs = lines(&review.output_lines, self.color);
+            parts.push(Part::piece(Topic::Outputs, format!("\nChanges to Outputs:\n{outputs}")));
+        }
+        parts
+    }
+
+    fn notices(&self, review: &Review) -> [Part; 3] {
+        let checks = review.failed_checks.iter().map(|check| {
+            let messages: String = check.messages.iter().map(|message| indented(message, 4)).collect();
+            indented(check.address, 2) + &messages
+        });
+        let messages = review.diagnostics.iter().map(|message| indented(message, 4));
+        let deferred = review.deferred.iter().map(|address| indented(address, 2));
+        [
+            self.list(&format!("{} reported:", review.tool.name()), Topic::Notice, messages),
+            self.list("Failed checks:", Topic::Notice, checks),
+            self.list("Deferred to a later plan:", Topic::Notice, deferred),
+        ]
+    }
+
+    /// Shows the drift that Terraform would, and names the rest.
+    fn drift(&self, review: &Review) -> Part {
+        let (named, shown): (Vec<_>, Vec<_>) =
+            review.drift.iter().partition(|it| it.rendering.lines.is_empty());
+        let shown = shown.iter().map(|item| lines(&item.rendering.lines, self.color) + "\n");
+        let named = named.iter().map(|item| {
+            if item.verdict.suppressed {
+                return Part::piece(Topic::Drift, suppressed(item));
+            }
+            let sentence = heading::sentence(&item.change, review.tool, Cause::Drift);
+            let paths = first_few(item.verdict.paths.iter().cloned(), NAMED);
+            let colon = if paths.is_empty() { "" } else { ": " };
+            Part::piece(Topic::Drift, format!("  {}{colon}{}\n", safe(&sentence), safe(&paths)))
+        });
+        let named = Part::Section(named.chain([Part::Fixed("\n".to_owned())]).collect());
+        let title = self.title(&format!("Changed outside of {}:", review.tool.name()));
+        Part::titled(title, shown.map(|text| Part::piece(Topic::Drift, text)).chain([named]))
+    }
+
+    /// Each resource with the actions that it triggers, and the other actions.
+    fn changes(&self, review: &Review) -> (Vec<Part>, Vec<Part>) {
+        let mut triggered: HashMap<(&str, Moment), String> = HashMap::default();
+        for item in review.planned().filter(|_| !review.invocations.is_empty()) {
+            triggered
+                .extend([Moment::Before, Moment::After].map(|at| ((item.change.address, at), String::new())));
+        }
+        let mut others = Vec::new();
+        for (invocation, block) in &review.invocations {
+            let (address, block) = (safe(invocation.address), lines(block, self.color));
+            if let Some(text) = invocation.trigger.and_then(|it| triggered.get_mut(&(it.address, it.moment)))
+            {
+                text.extend(["    # ", &address, "\n", &block]);
+            } else {
+                let heading = self.strong(&format!("# {address} will be invoked"));
+                others.push(Part::piece(Topic::Invocation, format!("\n  {heading}\n{block}")));
+            }
+        }
+        let resource = |item: &Item| {
+            let mut text = lines(&item.rendering.lines, self.color) + "\n";
+            for (moment, word) in [(Moment::Before, "before"), (Moment::After, "after")] {
+                let blocks = triggered.get(&(item.change.address, moment));
+                if let Some(blocks) = blocks.filter(|it| !it.is_empty() && item.change.deposed.is_none()) {
+                    text.extend([
+                        "    # Actions to be invoked ",
+                        word,
+                        " this change in order:\n",
+                        blocks,
+                        "\n",
+                    ]);
+                }
+            }
+            Part::piece(Topic::of(item.change.action), text)
+        };
+        (review.planned().map(resource).collect(), others)
+    }
+}
+
+fn suppressed(item: &Item) -> String {
+    let rules = first_few(item.verdict.rules.iter().map(|rule| heading::rule(rule).to_owned()), NAMED);
+    format!("  {} (suppressed by the rules for {})\n", safe(item.change.address), safe(&rules))
+}
+
+fn indented(text: &str, column: usize) -> String {
+    text.trim()
+        .lines()
+        .flat_map(|line| [" ".repeat(column), safe(line).into_owned(), "\n".to_owned()])
+        .collect()
 }
 
 fn lines(lines: &[Line], color: Color) -> String {

@@ -3,7 +3,7 @@
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum Edit {
     Keep,
     Create,
     Delete,
@@ -11,7 +11,7 @@ pub enum Action {
 }
 
 pub struct Node<'a> {
-    pub action: Action,
+    pub edit: Edit,
     /// This change is why the resource is replaced.
     pub forces: bool,
     pub body: Body<'a>,
@@ -21,7 +21,7 @@ pub enum Body<'a> {
     /// The old and the new value, each of which fits on a line.
     Scalar(Value<'a>, Value<'a>),
     /// A string of several lines.
-    Lines(Vec<(Action, &'a str)>),
+    Lines(Vec<(Edit, &'a str)>),
     /// A string that holds JSON.
     Json(Box<Node<'a>>),
     /// A value that gives way to one of another type.
@@ -30,7 +30,7 @@ pub enum Body<'a> {
     Unknown(Option<Box<Node<'a>>>),
     /// Holds no part of the value.
     Secret {
-        block: bool,
+        holder: Holder,
         remarked: Option<Remarked>,
     },
     WriteOnly,
@@ -38,7 +38,16 @@ pub enum Body<'a> {
     Block {
         attributes: Vec<Entry<'a>>,
         blocks: Vec<Entry<'a>>,
+        /// Attributes that become unknown, and are only named.
+        pending: Vec<&'a str>,
     },
+}
+
+/// What a value is to the language, which decides how it prints when it is secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holder {
+    Attribute,
+    Block,
 }
 
 /// A value that is secret on one side only.
@@ -76,7 +85,7 @@ impl<'a> Entry<'a> {
 }
 
 /// What happens to a container: what happens to it anyway, if all that changes in it agrees, else an update.
-pub fn overall(outer: Action, entries: &[Entry]) -> Action {
-    let agrees = |entry: &Entry| entry.node.action == Action::Keep || entry.node.action == outer;
-    if entries.iter().all(agrees) { outer } else { Action::Update }
+pub fn overall(outer: Edit, entries: &[Entry]) -> Edit {
+    let agrees = |entry: &Entry| entry.node.edit == Edit::Keep || entry.node.edit == outer;
+    if entries.iter().all(agrees) { outer } else { Edit::Update }
 }

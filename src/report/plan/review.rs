@@ -1,0 +1,189 @@
+//! All that one plan has to show, judged and laid out for a printer.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::layout::{Layout, Rendering};
+use super::lines::Line;
+use super::verdict::{Differences, Verdict};
+use crate::diff::Rules;
+use crate::error::{Code, Error, Result};
+use crate::model::{
+    Action, ChangeSet, Completeness, Drift, FailedCheck, Invocation, Ownership, ResourceChange, Tool,
+};
+use crate::report::print::{Format, safe};
+use crate::secrets::Finder;
+use crate::value::Arena;
+
+/// One plan, read twice.
+pub struct Plan<'p, 'a> {
+    pub name: &'p str,
+    /// With its real values, and only the marks that the document and the schema give.
+    pub real: ChangeSet<'a>,
+    pub redacted: ChangeSet<'a>,
+    /// The rules for a resource of the real plan, if it has any.
+    pub rules: &'p dyn Fn(&ResourceChange) -> Option<Rc<Rules>>,
+    /// Takes secrets out of the rules' patterns.
+    pub finder: &'p Finder,
+    /// What may have been missed in reading it.
+    pub warnings: Vec<String>,
+}
+
+/// Holds only what is safe to print.
+pub struct Review<'a> {
+    pub(super) name: String,
+    pub(super) tool: Tool,
+    pub(super) completeness: Completeness,
+    pub(super) changes: Vec<Item<'a>>,
+    pub(super) drift: Vec<Item<'a>>,
+    /// The names of the outputs that change.
+    pub(super) outputs: Vec<&'a str>,
+    pub(super) output_lines: Vec<Line>,
+    pub(super) invocations: Vec<(Invocation<'a>, Vec<Line>)>,
+    pub(super) failed_checks: Vec<FailedCheck<'a>>,
+    pub(super) deferred: Vec<&'a str>,
+    pub(super) diagnostics: Vec<&'a str>,
+    pub(super) warnings: Vec<String>,
+}
+
+pub(super) struct Item<'a> {
+    pub change: ResourceChange<'a>,
+    pub verdict: Verdict,
+    /// An update in which no value changes.
+    pub marks_only: bool,
+    /// Empty if it is only named.
+    pub rendering: Rendering<'a>,
+}
+
+impl fmt::Debug for Review<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Review").field("name", &self.name).field("tool", &self.tool).finish_non_exhaustive()
+    }
+}
+
+impl<'a> Review<'a> {
+    /// Applies the rules, and lays out as much as the format prints.
+    pub fn of(arena: &'a Arena, mut plan: Plan<'_, 'a>, format: Format) -> Result<Self> {
+        let (real, redacted) = (std::mem::take(&mut plan.real), std::mem::take(&mut plan.redacted));
+        if (real.changes.len(), real.drift.len()) != (redacted.changes.len(), redacted.drift.len()) {
+            return Err(Error::new(Code::Internal, "the plan and its redacted form list different changes"));
+        }
+        let tool = redacted.tool;
+        let mut layout = Layout::new(arena, tool, format);
+        let judge = Judge { arena, plan: &plan };
+
+        let mut changes = Vec::new();
+        for (real, change) in real.changes.iter().zip(redacted.changes) {
+            if real.is_idle() || (real.action == Action::Delete && real.ownership == Ownership::LookedUp) {
+                continue;
+            }
+            let paths = if format == Format::Json { Paths::Wanted } else { Paths::Unneeded };
+            let mut item = judge.item(real, change, paths)?;
+            if !item.verdict.suppressed {
+                item.rendering = layout.change(&item.change, &item.verdict);
+            }
+            changes.push(item);
+        }
+        let mut drift = Vec::new();
+        for (real, Drift { change, relevant_paths }) in real.drift.iter().zip(redacted.drift) {
+            if real.change.is_idle() {
+                continue;
+            }
+            let mut item = judge.item(&real.change, change, Paths::Wanted)?;
+            if !item.verdict.suppressed {
+                let relevant = (!redacted.refresh_only).then_some(&relevant_paths[..]);
+                item.rendering = layout.drift(&item.change, &item.verdict, relevant);
+            }
+            drift.push(item);
+        }
+        let invocations = redacted.invocations.iter().map(|one| (*one, layout.invocation(one))).collect();
+        let output_lines = layout.outputs(&redacted.outputs);
+        layout.check_size()?;
+        Ok(Self {
+            name: plan.name.to_owned(),
+            tool,
+            completeness: redacted.completeness,
+            changes,
+            drift,
+            outputs: redacted.outputs.iter().filter(|one| one.changes).map(|one| one.name).collect(),
+            output_lines,
+            invocations,
+            failed_checks: redacted.failed_checks,
+            deferred: redacted.deferred,
+            diagnostics: redacted.diagnostics,
+            warnings: plan.warnings,
+        })
+    }
+
+    /// The changes that no rule suppressed.
+    pub(super) fn planned(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.changes.iter().filter(|item| !item.verdict.suppressed)
+    }
+
+    /// The drift that no rule suppressed. A refresh-only plan lists its moves here too.
+    pub(super) fn drifted(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.drift.iter().filter(|item| !item.verdict.suppressed)
+    }
+
+    /// What the reader must know before trusting the rest.
+    pub(super) fn caveat(&self) -> Option<&'static str> {
+        match self.completeness {
+            Completeness::Complete => None,
+            Completeness::Partial => Some("This plan is partial, so another must follow it."),
+            Completeness::Errored => {
+                Some("Planning failed, so this plan is incomplete and cannot be applied.")
+            }
+        }
+    }
+}
+
+/// Whether the paths of a change are worked out even where no rule applies to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Paths {
+    Wanted,
+    Unneeded,
+}
+
+struct Judge<'p, 'a> {
+    arena: &'a Arena,
+    plan: &'p Plan<'p, 'a>,
+}
+
+impl<'a> Judge<'_, 'a> {
+    fn item(
+        &self,
+        real: &ResourceChange<'a>,
+        mut change: ResourceChange<'a>,
+        paths: Paths,
+    ) -> Result<Item<'a>> {
+        let updates = real.action == Action::Update;
+        let marks_only = updates && real.withheld_paths.is_empty() && real.before.same_data(real.after);
+        let rules = (self.plan.rules)(real).filter(|_| updates || paths == Paths::Wanted);
+        let mut verdict = Verdict::default();
+        if rules.is_some() || paths == Paths::Wanted {
+            let differences = Differences::of(self.arena, real, &rules.unwrap_or_default())
+                .map_err(|error| error.inside_secret().context(safe(change.address)))?;
+            verdict = differences.verdict(real, &change);
+            if updates && !verdict.suppressed && !verdict.rules.is_empty() {
+                change.after = differences.without_excused(self.arena, &change);
+            }
+            for rule in &mut verdict.rules {
+                *rule = self.plan.finder.scrub(rule).into_owned();
+            }
+        }
+        Ok(Item { change, verdict, marks_only, rendering: Rendering::default() })
+    }
+}
+
+/// A title for each plan. Plans from one stream share its name, so they are numbered.
+pub(super) fn titles(reviews: &[Review]) -> Vec<String> {
+    let streams = reviews.chunk_by(|a, b| a.name == b.name);
+    let titled = streams.flat_map(|stream| {
+        stream.iter().enumerate().map(|(index, review)| match review.name.as_str() {
+            "-" | "" => format!("plan {}", index + 1),
+            name if stream.len() == 1 => name.to_owned(),
+            name => format!("{name}, plan {}", index + 1),
+        })
+    });
+    titled.collect()
+}
