@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use propmark::secrets::Copies;
-use propmark::value::{Arena, Value, hash_of};
+use propmark::secrets::Finder;
+use propmark::value::{Value, hash_of};
 
 fn microseconds(mut work: impl FnMut() -> usize) -> f64 {
     let (start, mut calls) = (Instant::now(), 0);
@@ -39,10 +39,8 @@ fn main() {
             texts.iter().filter(|text| automaton.is_match(text)).count()
         });
         let ours = microseconds(|| {
-            let arena = Arena::new();
-            let copies =
-                Copies::of(&arena, secrets.iter().map(|secret| Value::from(secret.as_str()).marked()));
-            texts.iter().filter(|text| copies.in_text(text)).count()
+            let finder = Finder::of(secrets.iter().map(|secret| Value::from(secret.as_str()).marked()));
+            texts.iter().filter(|text| finder.in_text(text)).count()
         });
         println!("| {count} | {automaton:.1} | {ours:.1} | {:.0} |", automaton / ours);
     }

@@ -4,7 +4,7 @@
 const WORK_PER_BYTE: usize = 200;
 const LEAST_WORK: usize = 1 << 14;
 /// Steps that each inflated byte earns, since it has to be searched too.
-const WORK_PER_INFLATED_BYTE: usize = 32;
+const WORK_PER_INFLATED_BYTE: usize = 100;
 
 /// A small text may inflate as far as one layer of deflate can, up to [`SMALL_INFLATION`].
 const DEFLATE_RATIO: usize = 1032;

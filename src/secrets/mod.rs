@@ -23,6 +23,8 @@ mod redact;
 mod search;
 mod sought;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod url;
 mod words;
 

@@ -168,7 +168,10 @@ impl Resolved {
 /// A needle with all that looks like an escape in it resolved, if it has any.
 pub fn resolve(needle: &[u8]) -> Option<Vec<u8>> {
     let step = |text: &[u8]| Resolved::first(EscapeSet::needed_for(text), text).map(|step| step.text);
-    std::iter::successors(step(needle), |text| step(text)).take(DEEPEST).last()
+    let resolved = std::iter::successors(step(needle), |text| step(text)).take(DEEPEST).last();
+    // A backslash at the end would escape whatever follows the copy, such as a closing quote.
+    let open_ended = resolved.as_deref().unwrap_or(needle).strip_suffix(b"\\").map(<[u8]>::to_vec);
+    open_ended.or(resolved)
 }
 
 /// Searches the surroundings of each escape. The rest of the text is the same without them.

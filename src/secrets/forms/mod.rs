@@ -27,7 +27,7 @@ pub const IN_TEXT: [Scan; 2] = [base64::scan, hex::scan];
 
 /// Encodings that leave most characters as they are. Those that plain text is least likely to hold by
 /// chance come first.
-const ESCAPES: [Escape; 9] = [
+const ESCAPES: [Escape; 10] = [
     percent::URL,
     entities::XML,
     backslash::BACKSLASH,
@@ -37,4 +37,5 @@ const ESCAPES: [Escape; 9] = [
     quoting::PERCENTS,
     quoting::BACKTICKS,
     percent::FORM,
+    percent::INDENTATION,
 ];

@@ -17,6 +17,17 @@ pub const FORM: Escape = Escape {
     },
 };
 
+/// The plus signs that a form makes of the spaces before a line of wrapped base64.
+pub const INDENTATION: Escape = Escape {
+    name: "URL",
+    leads: b"\n",
+    needs: b"",
+    read: |text| {
+        let signs = text[1..].iter().take_while(|&&byte| byte == b'+').count();
+        one_byte(b'\n', 1 + signs).filter(|_| signs > 1)
+    },
+};
+
 /// Reads `%2F`, or the `%u20AC` of JavaScript's `escape`.
 fn percent(text: &[u8]) -> Option<(Meaning, usize)> {
     let mut decoded = percent_decode(text.get(..3)?);

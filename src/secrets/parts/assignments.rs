@@ -94,13 +94,20 @@ fn value<'t>(name: &'t str, after: &'t str, found: Found<'_, 't>) -> usize {
     let whole = &rest[..next_assignment(rest)];
     let value = whole.trim_end_matches([';', ',', '\\', ' ']);
     found(name, whole.trim_end_matches([';', ' ']));
+    if super::is_stand_in(value) {
+        return skipped + whole.len();
+    }
+    // ODBC quotes with braces.
+    let braced = value.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
     // A shell ends the value at a space, and other formats at a comment or at the quote around them.
     let word = value.split(' ').next().filter(|_| skipped == 0);
     let uncommented =
         [" #", " ;", "\"", "'"].iter().filter_map(|end| value.find(end)).min().map(|end| &value[..end]);
-    let word = word.map(|word| word.trim_end_matches([';', '"', '\'', ')', '}']));
-    for shorter in
-        [Some(value), word, uncommented].into_iter().flatten().filter(|shorter| shorter.len() < whole.len())
+    let word = word.map(|word| word.trim_end_matches([';', '"', '\'']));
+    for shorter in [Some(value), braced, word, uncommented]
+        .into_iter()
+        .flatten()
+        .filter(|shorter| shorter.len() < whole.len())
     {
         found(name, shorter);
     }

@@ -1,0 +1,74 @@
+use super::*;
+use crate::secrets::Scrubber;
+
+fn finder() -> Finder {
+    let mut finder = credential(PASSWORD);
+    for secret in [&key(1), "my voice is gold", "main", "{\n  \"a\": \"b c\"\n}", "pässwörd"] {
+        finder.learn_credential("", secret);
+    }
+    finder
+}
+
+fn scrubbed(log: &[u8], chunk: usize) -> Vec<u8> {
+    let mut scrubber = Scrubber::new(finder());
+    let mut out: Vec<_> = log.chunks(chunk).flat_map(|chunk| scrubber.push(chunk)).collect();
+    out.extend(scrubber.finish());
+    out
+}
+
+#[test]
+fn the_output_does_not_depend_on_where_chunks_end() {
+    let script = format!("{}{PASSWORD}{}", "x".repeat(44), hex(noise(3, 200)));
+    let lines = [
+        format!("login {PASSWORD} to main domain\r\nsaid my voice is gold, pässwörd"),
+        format!("  {}", key(1).replace('\n', "\r\n  ")),
+        wrap(&base64(&script), 60, "\n"),
+        format!("data: {}", wrap(&base64(gzip(&script)), 76, "\n    ")),
+        wrap(&wrap(&hex(&script), 2, ":"), 48, "\n"),
+        serde_json::to_string(&key(1)).unwrap(),
+        format!("{{\n  \"a\": \"b c\"\n}}\nlast {PASSWORD}"),
+    ];
+    let log = lines.join("\n-- \n");
+    for chunk in [1, 2, 7, 61, 500, 100_000] {
+        assert_eq!(
+            String::from_utf8(scrubbed(log.as_bytes(), chunk)).unwrap(),
+            finder().scrub(&log),
+            "{chunk}"
+        );
+    }
+}
+
+#[test]
+fn ordinary_lines_and_prompts_go_out_at_once() {
+    let mut scrubber = Scrubber::new(finder());
+    let digest = format!("{}\n", hex(noise(4, 32)));
+    for line in
+        ["first\n", "id=i-0abcdef1234567890\r\n", &digest, "-\n", "50%\r", "a%20m\n", "  Enter a value: "]
+    {
+        assert_eq!(scrubber.push(line.as_bytes()), line.as_bytes(), "{line:?}");
+    }
+    assert_eq!(scrubber.push(format!("\nuse {PASSWORD}\n").as_bytes()), b"\nuse [secret]\n");
+}
+
+#[test]
+fn the_start_of_a_key_is_held_until_it_proves_to_be_another() {
+    let mut scrubber = Scrubber::new(finder());
+    assert_eq!(scrubber.push(b"key: -----BEGIN MADE-UP KEY-----\n"), b"key: ");
+    assert_eq!(scrubber.push(b"other\n"), b"-----BEGIN MADE-UP KEY-----\nother\n");
+}
+
+#[test]
+fn bytes_that_are_no_text_are_kept() {
+    let log = [&noise(4, 5000), PASSWORD.as_bytes(), b"\xFF\xFE\0"].concat();
+    assert_eq!(scrubbed(&log, 999), [&noise(4, 5000), &b"[secret]\xFF\xFE\0"[..]].concat());
+}
+
+#[test]
+fn a_line_without_end_is_not_held_whole() {
+    let mut scrubber = Scrubber::new(credential(PASSWORD));
+    let unit = format!("{}{PASSWORD}", "?".repeat(4000));
+    let mut out = scrubber.push(unit.repeat(1100).as_bytes());
+    assert!(out.len() > 4_000_000);
+    out.extend(scrubber.finish());
+    assert!(out == unit.replace(PASSWORD, "[secret]").repeat(1100).as_bytes());
+}
