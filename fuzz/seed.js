@@ -1,6 +1,7 @@
 // Starts each target's corpus from the test fixtures.
 const fs = require("node:fs");
 const path = require("node:path");
+const { gzipSync } = require("node:zlib");
 const { Struct, resource } = require("../__tests__/support/analyzer");
 const wire = require("../__tests__/support/wire");
 
@@ -19,6 +20,10 @@ const props = {
 seed("struct_bytes", Struct.fromJavaScript(props).serializeBinary());
 seed("struct_bytes", resource(props).serializeBinary());
 seed("paths", 'a.*[0]["b.\\"c"].**[*]');
+for (const secret of ["a&b'c d", '{"pw":"tiger"}', "A=b\npin: 7731", "db://a:tiger@h?x=y", "dGlnZXI="]) {
+  const spellings = [btoa(secret), encodeURIComponent(secret), gzipSync(secret).toString("base64")];
+  seed("secrets", Buffer.from(`\x01${secret}\xFF${spellings.join("\n")}&amp;\\u0041`, "latin1"));
+}
 
 const stored = { [wire.SIG]: S(0)[wire.SIG], plaintext: '"password"' };
 const resources = [{ urn: "urn:pulumi:a::b::c:d:E::f", type: "c:d:E", inputs: { stored }, outputs: props }];
