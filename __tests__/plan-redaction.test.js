@@ -149,7 +149,7 @@ test("placeholders keep types, tell what changed, and say nothing of the secrets
 });
 
 test("JSON text that holds a secret number is still JSON", () => {
-  const text = withSecrets(planOf([{ after: { doc: '{"a\\"":[-1733107.5,1],"b":"pin 73310"}' } }]), 73310);
+  const text = withSecrets(planOf([{ after: { doc: '{"a\\"":[-73310.5,1],"b":"pin 73310"}' } }]), 73310);
   expect(JSON.parse(redacted(text).resource_changes[0].change.after.doc)).toEqual({
     'a"': ["[secret]", 1],
     b: "pin [secret 2]",
@@ -269,21 +269,21 @@ describe("a Pulumi stack export", () => {
   test("loses its secrets and their copies, and keeps its envelopes", () => {
     const inputs = {
       password: open("hunter2!"),
-      login: open({ key: "nested-secret", inner: open("abcd") }),
+      login: open({ key: "nested-s3cr3t-71", inner: open("abcd") }),
       size: 3,
     };
     const text = exported({
       urn: "urn:pulumi:dev::p::pkg:index:R::r",
       id: "id-hunter2!",
       inputs,
-      outputs: { url: "u:nested-secret@abcd" },
+      outputs: { url: "u:nested-s3cr3t-71@abcd" },
     });
     expect(redacted(text).deployment.resources[0]).toMatchObject({
       id: "id-[secret]",
       inputs: { password: open("[secret]"), login: envelope({}), size: 3 },
       outputs: { url: "u:[secret]@[secret 2]" },
     });
-    expect(within(redactDocument(text), ["hunter2", "nested-secret", "abcd"])).toEqual([]);
+    expect(within(redactDocument(text), ["hunter2", "nested-s3cr3t-71", "abcd"])).toEqual([]);
     expect(findLeaks(text)).toEqual(["deployment.resources[0].id", "deployment.resources[0].outputs.url"]);
     expect(redactDocument(redactDocument(text))).toBe(redactDocument(text));
   });

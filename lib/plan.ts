@@ -210,7 +210,30 @@ export function redactDocument(text: string | Uint8Array, options: DocumentOptio
   return read(native.redactDocument, text, options).bytes.toString();
 }
 
+/** A place where a secret stands under none of its document's marks. No member holds a secret. */
+export interface Leak {
+  /** Which document it is in, counting from 1, if the text holds several in a row. */
+  readonly document?: number;
+  readonly path: string;
+  /** Of the resource that it is in. */
+  readonly address: string | null;
+  /** The path of the secret that it is a copy of; its own path if it is no copy of another. */
+  readonly source: string;
+  /** `"plain"`, or its encodings from the outside in, such as `"base64, gzip"`. */
+  readonly form: string;
+}
+
+/** The leaks in such a document, each with where it came from and in what form. */
+export function explainLeaks(text: string | Uint8Array, options: DocumentOptions = {}): Leak[] {
+  const found = read(
+    (bytes, all) => native.findLeaks(bytes, all, { format: "json", color: false }),
+    text,
+    options,
+  );
+  return (JSON.parse(found.text) as { leaks: Leak[] }).leaks;
+}
+
 /** The paths in such a document at which a secret stands under none of its marks. They hold no secret. */
 export function findLeaks(text: string | Uint8Array, options: DocumentOptions = {}): string[] {
-  return read(native.findLeaks, text, options).paths;
+  return explainLeaks(text, options).map((leak) => leak.path);
 }

@@ -1,8 +1,9 @@
-import type { NativeOptions } from "../../native/binding";
+import type { Findings, NativeOptions } from "../../native/binding";
 import { check } from "../errors";
+import { printing } from "../printing";
 import type { Command, Flags, Result } from "./arguments";
 import { read } from "./files";
-import { SECRET_FLAGS, SECRET_USAGE, binding, optionsOf, written } from "./inputs";
+import { SECRET_FLAGS, SECRET_USAGE, binding, optionsOf, style, written } from "./inputs";
 
 type Native = ReturnType<typeof binding>["native"];
 
@@ -25,27 +26,39 @@ const redact: Command = {
 
 const mark: Command = {
   files: ["FILE"],
-  flags: ["schema"],
-  usage: "--schema F",
-  summary: "Add the schema's marks to state or a plan. The secrets stay in the clear.",
-  run: onFile((native, bytes, options, flags) => {
-    check(
-      flags.schema !== undefined,
-      "mark needs --schema; save one with `terraform providers schema -json`",
-    );
+  flags: ["schema", "config"],
+  usage: "--schema F [--config F]",
+  summary: "Add the marks of the schema and the config to state or a plan. The secrets stay in the clear.",
+  run: onFile((native, bytes, options, { schema, config }) => {
+    const why = "mark needs --schema or --config; save a schema with `terraform providers schema -json`";
+    check(schema !== undefined || config !== undefined, why);
     return written(native.markDocument(bytes, options));
   }),
 };
 
+const reported = ({ text, found, warnings }: Findings): Result => ({ output: text, found, warnings });
+
 const leaks: Command = {
   files: ["FILE"],
-  flags: [...SECRET_FLAGS],
-  usage: SECRET_USAGE,
-  summary: "List the paths where a secret stands unmarked. Exits 1 if there are any.",
-  run: onFile((native, bytes, options) => {
-    const { paths, warnings } = native.findLeaks(bytes, options);
-    return { output: paths.map((path) => `${path}\n`).join(""), warnings, found: paths.length > 0 };
-  }),
+  flags: [...SECRET_FLAGS, "format"],
+  usage: `${SECRET_USAGE} [--format text|json]`,
+  summary: "List where a secret stands unmarked, and which it is. Exits 1 if there are any.",
+  run: onFile((native, bytes, options, { format }) =>
+    reported(native.findLeaks(bytes, options, printing({ format }, ["text", "json"]))),
+  ),
 };
 
-export const commands = { redact, mark, leaks };
+const diff: Command = {
+  files: ["OLD", "NEW"],
+  flags: ["rules", ...SECRET_FLAGS, "format", "no-color"],
+  usage: `[--rules F] ${SECRET_USAGE} [--format text|markdown] [--no-color]`,
+  summary: "Compare two JSON files under diff rules. Exits 1 if they differ.",
+  async run([oldFile, newFile], flags) {
+    const [{ core, native }, look, options] = [binding(), style(flags), await optionsOf(flags)];
+    const [before, after] = [await read(oldFile), await read(newFile)];
+    const rules = flags.rules === undefined ? undefined : await read(flags.rules);
+    return reported(core(() => native.compareFiles(before, after, rules, options, look)));
+  },
+};
+
+export const commands = { redact, mark, leaks, diff };

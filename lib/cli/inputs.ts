@@ -1,7 +1,7 @@
-import type { File, NamedSecret, NativeOptions, NativeSchema } from "../../native/binding";
+import type { File, NamedSecret, NativeOptions, NativeSchema, Style } from "../../native/binding";
 import { check } from "../errors";
-import { READABLE, printing } from "../printing";
-import type { Command, Flags, Result } from "./arguments";
+import { printing } from "../printing";
+import type { Flags, Result } from "./arguments";
 import { read } from "./files";
 
 /** Loaded on first use, so that a missing binary is reported like any other error. */
@@ -48,24 +48,10 @@ export async function optionsOf(flags: Flags): Promise<NativeOptions> {
   return new native.NativeOptions(schema, config, secrets, sources);
 }
 
-export function style(flags: Flags, formats = READABLE): ReturnType<typeof printing> {
+/** How to print, in one of these formats. */
+export function style(flags: Flags, formats?: readonly Style["format"][]): ReturnType<typeof printing> {
   const plain = flags["no-color"] || (flags.output ?? "-") !== "-";
   return printing({ format: flags.format, color: plain ? false : undefined }, formats);
-}
-
-/** A command on one document and its schema. */
-export function onDocument(
-  work: (
-    native: ReturnType<typeof binding>["native"],
-    bytes: Buffer,
-    schema: NativeSchema | undefined,
-    flags: Flags,
-  ) => Result,
-): Command["run"] {
-  return async ([file], flags) => {
-    const [{ core, native }, schema, bytes] = [binding(), await schemaOf(flags), await read(file)];
-    return core(() => work(native, bytes, schema, flags));
-  };
 }
 
 export const written = ({ bytes, warnings }: { bytes: Buffer; warnings: string[] }): Result => ({

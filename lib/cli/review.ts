@@ -1,7 +1,6 @@
 import { check } from "../errors";
 import { ALL_FORMATS } from "../printing";
 import type { Command } from "./arguments";
-import { read } from "./files";
 import { SECRET_FLAGS, SECRET_USAGE, binding, filesOf, optionsOf, style } from "./inputs";
 
 const show: Command = {
@@ -26,18 +25,4 @@ const show: Command = {
   },
 };
 
-const diff: Command = {
-  files: ["OLD", "NEW"],
-  flags: ["rules", "format", "no-color"],
-  usage: "[--rules F] [--format text|markdown] [--no-color]",
-  summary: "Compare two JSON files under diff rules. Exits 1 if they differ.",
-  async run([oldFile, newFile], flags) {
-    const [{ core, native }, { markdown, color }] = [binding(), style(flags)];
-    const [before, after] = [await read(oldFile), await read(newFile)];
-    const rules = flags.rules === undefined ? undefined : await read(flags.rules);
-    const { text, changed } = core(() => native.diffFiles(before, after, rules, markdown, color));
-    return { output: text, found: changed };
-  },
-};
-
-export const commands = { show, diff };
+export const commands = { show };

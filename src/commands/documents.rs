@@ -15,29 +15,28 @@ pub fn redact(input: Input, options: &Options) -> Result<Outcome<String>> {
 pub fn mark(input: Input, options: &Options) -> Result<Outcome<String>> {
     rewrite(input, options, |documents, index| {
         let document = &documents.all[index];
-        Ok(document.write(document.format.declare_marks(document)?))
+        Ok(document.write(document.format.declare_marks(document, &documents.rules)?))
     })
 }
 
-/// The places at which a secret stands under none of its document's own marks.
-pub fn leaks(input: Input, options: &Options) -> Result<Outcome<Vec<Leak>>> {
+/// The places at which a secret stands under none of its document's own marks, for each document.
+pub fn leaks(input: Input, options: &Options) -> Result<Outcome<Vec<Vec<Leak>>>> {
     let mut storage = Storage::default();
-    let mut documents = Documents::open(&mut storage, &[input], options)?;
-    let leaks = (0..documents.all.len()).flat_map(|index| documents.leaks(index)).collect();
-    Ok(documents.outcome(leaks))
+    let documents = Documents::open(&mut storage, &[input], options)?;
+    Ok(documents.outcome((0..documents.all.len()).map(|index| documents.leaks(index)).collect()))
 }
 
 /// Joins a new text for each document.
 fn rewrite(
     input: Input,
     options: &Options,
-    write: impl Fn(&mut Documents, usize) -> Result<String>,
+    write: impl Fn(&Documents, usize) -> Result<String>,
 ) -> Result<Outcome<String>> {
     let mut storage = Storage::default();
-    let mut documents = Documents::open(&mut storage, &[input], options)?;
-    let mut text = write(&mut documents, 0)?;
+    let documents = Documents::open(&mut storage, &[input], options)?;
+    let mut text = write(&documents, 0)?;
     for index in 1..documents.all.len() {
-        text += &write(&mut documents, index)?;
+        text += &write(&documents, index)?;
     }
     Ok(documents.outcome(text))
 }

@@ -21,7 +21,7 @@ pub fn show(
     gates: &[Gate],
 ) -> Result<Outcome<Shown>> {
     let mut storage = Storage::default();
-    let mut documents = Documents::open(&mut storage, inputs, options)?;
+    let documents = Documents::open(&mut storage, inputs, options)?;
     let mut reviews = Vec::new();
     for index in 0..documents.all.len() {
         let format = documents.all[index].format;

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::formats::terraform::{self, mask};
 use crate::formats::{self, Documents, Input, Options, Outcome, Storage};
 use crate::path::Step;
-use crate::secrets::Copies;
+use crate::secrets::Finder;
 use crate::value::{Arena, Value, marks};
 
 /// The plan with the schemas of its types in it. Its secrets stay in the clear.
@@ -37,7 +37,7 @@ fn open<T>(
 /// Each resource's change, as JavaScript gets it. Copies of the plan's secrets are marked too.
 pub fn changes(bytes: &[u8], options: &Options) -> Result<String> {
     let list = |documents: &mut Documents| {
-        let (plan, copies) = (&documents.all[0], documents.copies());
+        let (plan, copies) = (&documents.all[0], documents.finder());
         let arena = plan.arena;
         let changes = plan.root.at("resource_changes").items().iter().map(|&resource| {
             let change = resource.at("change");
@@ -70,10 +70,10 @@ pub fn changes(bytes: &[u8], options: &Options) -> Result<String> {
 /// secrets and of the change's.
 pub fn applied<'a>(arena: &'a Arena, change: Value<'a>, result: Value<'a>) -> Value<'a> {
     let result = marks::overlay(arena, result, change.at("after"));
-    mark_copies(arena, &Copies::of(arena, [change, result]), result)
+    mark_copies(arena, &Finder::of([change, result]), result)
 }
 
 /// A resource's own attribute names are no copies, even of a password such as `password`.
-fn mark_copies<'a>(arena: &'a Arena, copies: &Copies<'a>, resource: Value<'a>) -> Value<'a> {
-    resource.map(arena, |_, attribute| copies.mark(attribute))
+fn mark_copies<'a>(arena: &'a Arena, copies: &Finder, resource: Value<'a>) -> Value<'a> {
+    resource.map(arena, |_, attribute| copies.mark(arena, attribute))
 }

@@ -30,34 +30,38 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
 
 /// Reads the one or more documents that stand in a row in the text.
 pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Read<'a>>> {
-    let error = match json::read(arena, text) {
-        Ok(root) => return Ok(vec![recognize(root, text.len())?]),
-        Err(error) if error.code() == Code::LimitExceeded => return Err(error),
-        Err(error) => error,
-    };
-    let (mut all, mut rest) = (Vec::new(), text.trim());
-    while let Some((first, after)) =
-        split_object(rest).filter(|(_, after)| !all.is_empty() || !after.is_empty())
-    {
-        let one = json::read(arena, first).and_then(|root| recognize(root, first.len()));
-        all.push(one.map_err(|error| numbered(error, all.len()))?);
+    let (mut all, mut rest) = (Vec::new(), text);
+    loop {
+        let (root, after) = match json::read_first(arena, rest) {
+            Ok(first) => first,
+            Err(error) if all.is_empty() => return Err(unreadable(text.trim(), error)),
+            Err(error) => return Err(numbered(error, all.len())),
+        };
+        let length = rest.len() - after.len();
         // Files that were joined each bring their byte order mark.
         rest = after.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    }
-    match all.len() {
-        0 => Err(unreadable(rest, &error)),
-        _ if rest.is_empty() => Ok(all),
-        count if rest.starts_with('{') => {
-            Err(numbered(json::read(arena, rest).err().unwrap_or(error), count))
+        if !root.is_object() && !rest.is_empty() {
+            return Err(unreadable(
+                text.trim(),
+                Error::new(Code::InvalidJson, "other text follows the JSON"),
+            ));
         }
-        _ => Err(wrapped()),
+        all.push(recognize(root, length).map_err(|error| numbered(error, all.len()))?);
+        match rest.as_bytes().first() {
+            None => return Ok(all),
+            Some(b'{') => {}
+            Some(_) => return Err(wrapped()),
+        }
     }
 }
 
-/// The JSON object at the start of a text, and what follows it.
-fn split_object(text: &str) -> Option<(&str, &str)> {
-    let mut tokens = jiter::Jiter::new(text.as_bytes());
-    (text.starts_with('{') && tokens.next_skip().is_ok()).then(|| text.split_at(tokens.current_index()))
+/// Whether some JSON is a document that can be opened. One that has secrets but cannot is an error.
+pub fn is_document(root: Value) -> Result<bool> {
+    match recognize(root, 0) {
+        Ok(read) => Ok(read.format.refusal().is_none()),
+        Err(error) if registry().any(|format| format.claims(root)) => Err(error),
+        Err(_) => Ok(false),
+    }
 }
 
 /// Says which document of a stream is at fault, unless it is the first.
@@ -85,7 +89,10 @@ fn wrapped() -> Error {
 }
 
 /// Explains text that does not start with a whole JSON object.
-fn unreadable(text: &str, error: &Error) -> Error {
+fn unreadable(text: &str, error: Error) -> Error {
+    if error.code() == Code::LimitExceeded {
+        return error;
+    }
     if let Some(refusal) = registry().find_map(|format| format.refuse_text(text)) {
         return refusal;
     }

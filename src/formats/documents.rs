@@ -2,17 +2,20 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
+
 use super::marker::Findings;
-use super::placeholders::Placeholders;
-use super::scrub::Scrubber;
-use super::{Evidence, Format, Input, Leak, Marker, Options, Redactor, Types, detect, invalid, leaks};
+
+use super::{
+    Evidence, Format, Input, Leak, Marker, Options, Redactor, Sources, Types, detect, invalid, leaks,
+};
 use crate::codec::json::Writer;
 use crate::codec::printable;
 use crate::error::{Code, Error, Result};
 use crate::model::Resource;
-use crate::rules::config::Selector;
+use crate::rules::config::{Config, Selector};
 use crate::schema::Schema;
-use crate::secrets::Copies;
+use crate::secrets::{self, Finder};
 use crate::value::{Arena, Value};
 
 /// A result, with what its reader should be told about it.
@@ -41,8 +44,11 @@ pub struct Document<'a> {
     pub marked: Value<'a>,
     pub types: Types<'a>,
     pub warnings: Vec<String>,
-    /// As `marked`, with what a later reader needs of the schema and the config.
+    /// As `marked`, with what a later reader needs of the schema.
     standalone: Value<'a>,
+    /// Tells it from the other documents; empty if there are none.
+    label: String,
+    sources: Sources,
     /// Of the text that it came from, to size the output.
     length: usize,
 }
@@ -66,16 +72,19 @@ impl<'a> Document<'a> {
             + "\n"
     }
 
+    /// Marks a version of this document, and gives the warnings that came of it.
     fn mark(
         &self,
+        root: Value<'a>,
         evidence: Evidence,
         rules: &Selector<'a>,
         findings: &mut Findings<'a>,
     ) -> Outcome<Value<'a>> {
-        let (arena, types) = (self.arena, &self.types);
+        let (arena, types, label) = (self.arena, &self.types, self.label.as_str());
+        let (warnings, path) = (Vec::new(), Vec::new());
         let mut marker =
-            Marker { arena, types, evidence, rules, findings, warnings: Vec::new(), path: Vec::new() };
-        Outcome { result: self.format.mark(&mut marker, self.root), warnings: marker.warnings }
+            Marker { arena, types, evidence, sources: self.sources, rules, findings, warnings, path, label };
+        Outcome { result: self.format.mark(&mut marker, root), warnings: marker.warnings }
     }
 }
 
@@ -87,7 +96,7 @@ pub struct Documents<'a> {
     pub rules: Selector<'a>,
     /// What concerns no one document of [`Self::all`].
     pub warnings: Vec<String>,
-    texts: Scrubber<'a>,
+    findings: Findings<'a>,
 }
 
 /// Why a file is read.
@@ -97,68 +106,117 @@ enum Purpose {
     Secrets,
 }
 
+/// A file's documents, before they are marked.
+struct File<'a> {
+    name: &'a str,
+    purpose: Purpose,
+    documents: Vec<detect::Read<'a>>,
+}
+
 impl<'a> Documents<'a> {
     /// Reads and marks every document of the inputs, and learns their secrets and those that the options name.
     pub fn open(storage: &'a mut Storage, inputs: &[Input<'a>], options: &Options<'a>) -> Result<Self> {
         let Storage { arena, embedded } = storage;
-        let arena = &*arena;
         let subjects = inputs.iter().map(|input| (input, Purpose::Subject));
         let sources = options.secrets_from.iter().map(|input| (input, Purpose::Secrets));
-        let mut found = Vec::new();
-        for (input, purpose) in subjects.chain(sources) {
+        let mut files = Vec::new();
+        for (&Input { name, bytes }, purpose) in subjects.chain(sources) {
             let named = |error: Error| match purpose {
                 Purpose::Subject if inputs.len() == 1 => error,
-                _ => error.context(label(input.name, purpose)),
+                _ => error.context(title(name, purpose)),
             };
-            for read in read(arena, input.bytes, purpose).map_err(named)? {
-                embedded.push(read.format.embedded_schema(arena, read.root).map_err(named)?);
-                found.push((input.name, purpose, read));
+            let documents = read(arena, bytes, purpose).map_err(named)?;
+            for document in &documents {
+                embedded.push(document.format.embedded_schema(arena, document.root).map_err(named)?);
+            }
+            files.push(File { name, purpose, documents });
+        }
+        check_dialect(options.schema, &files)?;
+
+        let (rules, findings) = (Selector::new(options.config), Findings::default());
+        let mut opened = Self { arena, all: Vec::new(), rules, warnings: Vec::new(), findings };
+        opened.findings.finder.set_public(options.config.into_iter().flat_map(Config::public));
+        for secret in &options.secrets {
+            opened.findings.finder.learn_credential(secret.source, secret.text);
+        }
+        let mut embedded = embedded.iter();
+        for file in &files {
+            let learnt = opened.findings.learnt;
+            let sources = match file.purpose {
+                Purpose::Secrets => Sources::This,
+                Purpose::Subject if options.secrets_from.is_empty() => Sources::None,
+                Purpose::Subject => Sources::Given,
+            };
+            for ((index, read), embedded) in file.documents.iter().enumerate().zip(&mut embedded) {
+                let schema = options.schema.filter(|schema| schema.dialect() == read.format.dialect());
+                let types = Types::new(schema.into_iter().chain(embedded).collect());
+                let named = (file.purpose == Purpose::Secrets || inputs.len() > 1)
+                    .then(|| title(file.name, Purpose::Subject));
+                let numbered = (file.documents.len() > 1).then(|| format!("document {}", index + 1));
+                let label = named.into_iter().chain(numbered).collect::<Vec<_>>().join(", ");
+                opened.add(file.name, label, sources, read, types);
+            }
+            if file.purpose == Purpose::Secrets && opened.findings.learnt == learnt {
+                opened
+                    .warnings
+                    .push(format!("{} reveals no secrets to seek", title(file.name, Purpose::Subject)));
             }
         }
-        let count = found.iter().filter(|(_, purpose, _)| *purpose == Purpose::Subject).count();
-        let fits = |format: &dyn Format| options.schema.filter(|schema| schema.dialect() == format.dialect());
-        let described = if count == 0 { &found[..] } else { &found[..count] };
-        if options.schema.is_some()
-            && !described.is_empty()
-            && described.iter().all(|one| fits(one.2.format).is_none())
-        {
-            let why = "a Pulumi schema goes with a stack export or a preview, and a Terraform schema with a plan or state";
-            return Err(Error::new(Code::InvalidSchema, why));
-        }
+        opened.finish(files[..inputs.len()].iter().map(|file| file.documents.len()).sum())
+    }
 
-        let (rules, mut findings) = (Selector::new(options.config), Findings::new(arena));
-        for secret in &options.secrets {
-            findings.copies.learn(Value::from(secret.text).marked());
-        }
-        let mut all = Vec::new();
-        for ((name, _, detect::Read { format, root, length }), embedded) in found.into_iter().zip(&*embedded)
-        {
-            let types = Types::new(fits(format).into_iter().chain(embedded).collect());
-            let (marked, standalone, warnings) = (root, root, Vec::new());
-            let mut document =
-                Document { arena, name, format, root, marked, types, warnings, standalone, length };
-            Outcome { result: document.marked, warnings: document.warnings } =
-                document.mark(Evidence::All, &rules, &mut findings);
-            findings.names.extend(document.types.names());
-            all.push(document);
-        }
+    /// Marks one more document, and learns its secrets.
+    fn add(
+        &mut self,
+        name: &'a str,
+        label: String,
+        sources: Sources,
+        read: &detect::Read<'a>,
+        types: Types<'a>,
+    ) {
+        let (arena, &detect::Read { format, root, length }) = (self.arena, read);
+        let (marked, standalone, warnings) = (root, root, Vec::new());
+        let mut document = Document {
+            arena,
+            name,
+            format,
+            root,
+            marked,
+            types,
+            warnings,
+            standalone,
+            label,
+            sources,
+            length,
+        };
+        let prepared = format.prepare(arena, &self.rules, root);
+        Outcome { result: document.marked, warnings: document.warnings } =
+            document.mark(prepared, Evidence::All, &self.rules, &mut self.findings);
+        self.findings.names.extend(document.types.names());
+        self.findings.names.extend(format.grammar());
+        self.all.push(document);
+    }
 
-        let mut texts = Scrubber::new(arena, findings.copies, findings.names.into_iter());
-        for document in &mut all {
+    /// Reports on the schemas, now that messages can be rid of all secrets, and keeps only the first documents.
+    fn finish(mut self, subjects: usize) -> Result<Self> {
+        let arena = self.arena;
+        let mut texts = secrets::Redactor::new(arena, &self.findings.finder, []);
+        for document in &mut self.all {
             let scrubbed =
-                |error: Error| Error::new(error.code(), texts.word(arena.alloc_str(&error.to_string())));
+                |error: Error| Error::new(error.code(), texts.name(arena.alloc_str(&error.to_string())));
             document.types.check().map_err(scrubbed)?;
-            document.warnings.splice(..0, document.types.warning(|name| texts.word(name)));
+            document.warnings.splice(..0, document.types.warning(|name| texts.name(name)));
         }
-        let mut warnings = rules.warnings();
-        for source in all.split_off(count) {
-            let label = label(source.name, Purpose::Secrets);
-            warnings.extend(source.warnings.iter().map(|warning| format!("{label}: {warning}")));
+        for source in self.all.split_off(subjects) {
+            let title = title(source.name, Purpose::Secrets);
+            self.warnings.extend(source.warnings.iter().map(|warning| format!("{title}: {warning}")));
         }
-        for document in &mut all {
+        self.warnings
+            .extend(self.rules.warnings().iter().map(|it| texts.name(arena.alloc_str(it)).to_owned()));
+        for document in &mut self.all {
             document.standalone = document.format.standalone(document)?;
         }
-        Ok(Self { arena, all, rules, warnings, texts })
+        Ok(self)
     }
 
     /// The document, for a job that takes exactly one.
@@ -172,26 +230,36 @@ impl<'a> Documents<'a> {
     }
 
     /// The finder of copies of all the secrets.
-    pub fn copies(&self) -> &Copies<'a> {
-        &self.texts.copies
+    pub fn finder(&self) -> &Finder {
+        &self.findings.finder
+    }
+
+    pub fn copies(&self) -> &Finder {
+        self.finder()
+    }
+
+    pub fn into_finder(self) -> Finder {
+        self.findings.finder
     }
 
     /// A document without any of the secrets or their copies, and with only the top-level members that are wanted.
-    pub fn redacted(&mut self, index: usize, wanted: impl Fn(&str) -> bool) -> Value<'a> {
-        self.redact(index, self.all[index].standalone.retain(self.arena, wanted))
+    pub fn redacted(&self, index: usize, wanted: impl Fn(&str) -> bool) -> Value<'a> {
+        let document = &self.all[index];
+        self.redactor(document).document(document.standalone.retain(self.arena, wanted))
     }
 
     /// The places in a document at which a secret stands under none of its own marks.
-    pub fn leaks(&mut self, index: usize) -> Vec<Leak> {
-        let redacted = self.redact(index, self.all[index].marked);
+    pub fn leaks(&self, index: usize) -> Vec<Leak> {
         let document = &self.all[index];
-        let declared = document.mark(Evidence::Declared, &self.rules, &mut Findings::new(self.arena)).result;
-        leaks::find(document, declared, redacted)
+        let declared =
+            document.mark(document.root, Evidence::Declared, &self.rules, &mut Findings::default()).result;
+        let redacted = self.redactor(document).document(document.marked);
+        leaks::find(document, self.finder(), leaks::Versions { declared, marked: document.marked, redacted })
     }
 
-    fn redact(&mut self, index: usize, marked: Value<'a>) -> Value<'a> {
-        self.texts.placeholders = Placeholders::default();
-        Redactor::new(self.arena, self.all[index].format, &mut self.texts).document(marked)
+    fn redactor(&self, document: &Document<'a>) -> Redactor<'_, 'a> {
+        let texts = secrets::Redactor::new(self.arena, self.finder(), self.findings.names.iter().copied());
+        Redactor::new(self.arena, document.format, texts)
     }
 
     /// A result with all the warnings, each said once. Among several files, one that concerns a file names it.
@@ -199,11 +267,11 @@ impl<'a> Documents<'a> {
         let several = self.all.iter().any(|document| document.name != self.all[0].name);
         let own = self.all.iter().flat_map(|document| {
             document.warnings.iter().map(move |warning| match several {
-                true => format!("{}: {warning}", label(document.name, Purpose::Subject)),
+                true => format!("{}: {warning}", title(document.name, Purpose::Subject)),
                 false => warning.clone(),
             })
         });
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = HashSet::default();
         let warnings =
             own.chain(self.warnings.iter().cloned()).filter(|warning| seen.insert(warning.clone()));
         Outcome { result, warnings: warnings.collect() }
@@ -221,10 +289,21 @@ fn read<'a>(arena: &'a Arena, bytes: &'a [u8], purpose: Purpose) -> Result<Vec<d
 }
 
 /// What a message calls a file.
-fn label(name: &str, purpose: Purpose) -> String {
+fn title(name: &str, purpose: Purpose) -> String {
     let name = if name == "-" { "standard input".into() } else { printable::safe(name) };
     match purpose {
         Purpose::Subject => name.into_owned(),
         Purpose::Secrets => format!("the secrets from {name}"),
     }
+}
+
+/// Refuses a schema that describes none of the documents, since the marks that it was given for would be missed.
+fn check_dialect(schema: Option<&Schema>, files: &[File]) -> Result<()> {
+    let mut dialects = files.iter().flat_map(|file| &file.documents).map(|read| read.format.dialect());
+    if files.is_empty() || schema.is_none_or(|schema| dialects.any(|dialect| dialect == schema.dialect())) {
+        return Ok(());
+    }
+    let why =
+        "a Pulumi schema goes with a stack export or a preview, and a Terraform schema with a plan or state";
+    Err(Error::new(Code::InvalidSchema, why))
 }

@@ -1,12 +1,13 @@
 //! What the neutral code asks of each kind of document.
 
 use super::layout::{Fields, Layout};
-use super::placeholders::Place;
 use super::redact::Secrecy;
 use super::{Document, Marker, Redactor, invalid};
 use crate::error::{Error, Result};
 use crate::model::{ChangeSet, Resource};
+use crate::rules::config::Selector;
 use crate::schema::{Dialect, Schema};
+use crate::secrets::Slot;
 use crate::value::{Arena, Value};
 
 /// How a kind of document is laid out and spelled.
@@ -33,8 +34,19 @@ pub trait Format: Sync {
 
     fn syntax(&self) -> &'static Syntax;
 
+    /// The format's own words that stand among the keys of the data, and are no more a copy than an attribute's name.
+    fn grammar(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Whether the document is of this format. For a near miss, an error that names the right command.
     fn recognize(&self, root: Value) -> Result<bool>;
+
+    /// Whether JSON that [`Self::recognize`] refuses is this tool's all the same, so that it may hold secrets
+    /// which only this format could find.
+    fn claims(&self, _root: Value) -> bool {
+        false
+    }
 
     /// For text that is no JSON but is known to be taken for this format, an error that names the right command.
     fn refuse_text(&self, _text: &str) -> Option<Error> {
@@ -49,6 +61,12 @@ pub trait Format: Sync {
     /// The schemas that the document carries in itself.
     fn embedded_schema<'a>(&self, _arena: &'a Arena, _root: Value<'a>) -> Result<Option<Schema>> {
         Ok(None)
+    }
+
+    /// The document with the marks that only the config, or another place in it, gives a value written beside that
+    /// value. Printers and later readers then need neither.
+    fn prepare<'a>(&self, _arena: &'a Arena, _rules: &Selector, root: Value<'a>) -> Value<'a> {
+        root
     }
 
     /// The same tree with its secrets marked, and nothing else changed.
@@ -71,19 +89,29 @@ pub trait Format: Sync {
         true
     }
 
+    /// A warning of the resources that the document does not list, if there may be any.
+    fn omissions(&self, _root: Value) -> Option<String> {
+        None
+    }
+
     /// The address of the resource that a node is in, given the nodes from the root down to it.
     fn address(&self, ancestors: &[Value]) -> Option<String> {
         let identity = self.syntax().identity;
         ancestors.iter().find_map(|record| record.at(identity).as_str()).map(str::to_owned)
     }
 
-    /// The marked tree, with what a later reader needs of the schema and the config written into it.
+    /// Whether a member of a record only describes the data beside it, so that a change to it is no leak.
+    fn is_derived(&self, _record: Value, _key: &str) -> bool {
+        false
+    }
+
+    /// The marked tree, with what a later reader needs of the schema written into it.
     fn standalone<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
         Ok(document.marked)
     }
 
     /// The document with the marks of its schema and config written in its own notation.
-    fn declare_marks<'a>(&self, _document: &Document<'a>) -> Result<Value<'a>> {
+    fn declare_marks<'a>(&self, _document: &Document<'a>, _rules: &Selector) -> Result<Value<'a>> {
         Err(invalid(format!("this is {}; only a plan or state can be marked", self.description())))
     }
 
@@ -92,7 +120,7 @@ pub trait Format: Sync {
         &self,
         _redactor: &mut Redactor<'_, 'a>,
         _object: Value<'a>,
-        _place: Place,
+        _slot: Slot,
         _secrecy: Secrecy,
     ) -> Option<Value<'a>> {
         None

@@ -3,10 +3,10 @@
 //! A password may be `create` or `password`. Knowing the layout lets redaction take it out of the data
 //! and leave the structure whole. A field that is not listed here is data.
 
-use super::placeholders::Place;
 use super::{Redactor, invalid};
 use crate::error::{Error, Result};
 use crate::path::Step;
+use crate::secrets::Slot;
 use crate::value::Value;
 
 pub type Fields = &'static [(&'static str, &'static Layout)];
@@ -34,7 +34,7 @@ pub enum Layout {
     /// An object whose keys are names.
     Named(&'static Layout),
     /// A notation that only its format can redact, and the layout that it is checked against.
-    Custom(for<'a> fn(&mut Redactor<'_, 'a>, Value<'a>, Place) -> Value<'a>, &'static Layout),
+    Custom(for<'a> fn(&mut Redactor<'_, 'a>, Value<'a>, Slot) -> Value<'a>, &'static Layout),
 }
 
 /// Refuses a document whose structure is not its format's: its marks would be missed.

@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use super::Types;
 use crate::model::Resource;
-use crate::path::Step;
+use crate::path::{self, Step};
 use crate::rules::config::Selector;
-use crate::secrets::Copies;
+use crate::secrets::{Finder, Site};
 use crate::value::{Arena, Value};
 
 /// Which reasons to call a value secret count.
@@ -18,19 +18,25 @@ pub enum Evidence {
     All,
 }
 
+/// Whether the user named documents whose secrets are sought too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sources {
+    None,
+    Given,
+    /// The document that is being marked is one of them.
+    This,
+}
+
 /// What marking has found in all the documents so far.
+#[derive(Default)]
 pub(super) struct Findings<'a> {
-    pub copies: Copies<'a>,
+    pub finder: Finder,
+    /// How many values with secrets have been learnt, new or not.
+    pub learnt: usize,
     /// The names of resources' own attributes, which no user's value can have made.
     pub names: HashSet<&'a str>,
     /// The types whose names are known, each with how many attributes it had.
     named_types: HashSet<(&'a str, usize)>,
-}
-
-impl<'a> Findings<'a> {
-    pub fn new(arena: &'a Arena) -> Self {
-        Self { copies: Copies::new(arena), names: HashSet::default(), named_types: HashSet::default() }
-    }
 }
 
 /// A walk over one document. It keeps its path, which becomes the source of each secret that it learns.
@@ -38,10 +44,13 @@ pub struct Marker<'m, 'a> {
     pub arena: &'a Arena,
     pub types: &'m Types<'a>,
     pub evidence: Evidence,
-    pub(super) rules: &'m Selector<'a>,
+    pub sources: Sources,
+    pub rules: &'m Selector<'a>,
     pub(super) findings: &'m mut Findings<'a>,
     pub(super) warnings: Vec<String>,
     pub(super) path: Vec<Step<'a>>,
+    /// Stands before the path in a source, to tell documents apart.
+    pub(super) label: &'m str,
 }
 
 impl<'a> Marker<'_, 'a> {
@@ -95,10 +104,12 @@ impl<'a> Marker<'_, 'a> {
         if let Some(shape) = resource.shape {
             values = shape.mark(self.arena, values);
         }
-        if let Some(rules) = self.rules.of(resource.type_name, resource.address) {
-            values = rules.mark(self.arena, values);
-        }
-        self.learn(values)
+        let Some(rules) = self.rules.of(resource.type_name, resource.address) else {
+            return self.learn(values);
+        };
+        values = rules.mark(self.arena, values);
+        self.learn(rules.without_public(self.arena, values));
+        values
     }
 
     /// Seeks the copies of the secrets in a value that stands here, and gives the value back.
@@ -107,11 +118,28 @@ impl<'a> Marker<'_, 'a> {
     }
 
     /// As [`Self::learn`], for a value that goes by a name, as a variable or an output does.
-    pub fn learn_named(&mut self, _name: &'a str, value: Value<'a>) -> Value<'a> {
-        if self.evidence == Evidence::All {
-            self.findings.copies.learn(value);
+    pub fn learn_named(&mut self, name: &str, value: Value<'a>) -> Value<'a> {
+        if self.evidence == Evidence::All && value.contains_secret() {
+            let source = self.source();
+            self.findings.finder.learn_at(Site { source: &source, name, ..Site::default() }, value);
+            self.findings.learnt += 1;
         }
         value
+    }
+
+    /// Seeks the password of each URL in a value that stands here, marked or not.
+    pub fn learn_url_passwords(&mut self, value: Value<'a>) {
+        if self.evidence == Evidence::All {
+            let (source, count) = (self.source(), self.findings.finder.count());
+            self.findings.finder.learn_url_passwords(&source, value);
+            self.findings.learnt += self.findings.finder.count() - count;
+        }
+    }
+
+    /// What to call this place as the source of a secret.
+    fn source(&self) -> String {
+        let path = path::print(self.path.iter().copied());
+        if self.label.is_empty() { path } else { format!("{}: {path}", self.label) }
     }
 
     /// Tells the reader of something that may have been missed, once.
@@ -121,3 +149,10 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 }
+
+pub(super) trait WithoutPublic {
+    fn without_public<'a>(&self, _: &'a Arena, value: Value<'a>) -> Value<'a> {
+        value
+    }
+}
+impl WithoutPublic for crate::diff::Rules {}

@@ -4,6 +4,7 @@
 //! learns those texts. The [`Redactor`] then rebuilds it without them or their copies, guided by the format's
 //! [`Layout`]. Only [`terraform`] and [`pulumi`] know a document's field names.
 
+mod credentials;
 mod detect;
 mod documents;
 mod format;
@@ -14,15 +15,16 @@ mod options;
 mod placeholders;
 pub mod pulumi;
 mod redact;
-mod scrub;
+
 pub mod terraform;
 mod types;
 
+pub use detect::is_document;
 pub use documents::{Document, Documents, Outcome, Storage};
 pub use format::{Format, Syntax};
 pub use layout::Layout;
 pub use leaks::Leak;
-pub use marker::{Evidence, Marker};
+pub use marker::{Evidence, Marker, Sources};
 pub use options::{Input, Options, SuppliedSecret};
 pub use redact::Redactor;
 pub use types::Types;

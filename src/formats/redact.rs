@@ -6,10 +6,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::layout::{Fields, Layout};
-use super::placeholders::Place;
-use super::scrub::{Scrubber, is_ordinary};
 use super::{Format, Syntax};
 use crate::path::Step;
+use crate::secrets::{self, Slot, is_ordinary_word};
 use crate::value::{Arena, Data, Member, Value, field};
 
 /// `null` in base64, which is what a provider without private data stores.
@@ -26,7 +25,7 @@ pub struct Redactor<'r, 'a> {
     pub(super) arena: &'a Arena,
     format: &'static dyn Format,
     syntax: &'static Syntax,
-    pub(super) texts: &'r mut Scrubber<'a>,
+    pub(super) texts: secrets::Redactor<'r, 'a>,
     /// The keys of secret collections, by their exact place.
     hidden_keys: HashMap<u64, &'a str>,
     /// Counts the changes after which a stated type no longer fits.
@@ -34,41 +33,45 @@ pub struct Redactor<'r, 'a> {
 }
 
 impl<'r, 'a> Redactor<'r, 'a> {
-    pub(super) fn new(arena: &'a Arena, format: &'static dyn Format, texts: &'r mut Scrubber<'a>) -> Self {
+    pub(super) fn new(
+        arena: &'a Arena,
+        format: &'static dyn Format,
+        texts: secrets::Redactor<'r, 'a>,
+    ) -> Self {
         Self { arena, format, syntax: format.syntax(), texts, hidden_keys: HashMap::default(), reshaped: 0 }
     }
 
     pub(super) fn document(&mut self, root: Value<'a>) -> Value<'a> {
-        self.part(self.syntax.layout, root, Place::root(""))
+        self.part(self.syntax.layout, root, Slot::root(""))
     }
 
     /// Redacts a part of a document, as its layout calls for.
-    pub(super) fn part(&mut self, layout: &'static Layout, value: Value<'a>, place: Place) -> Value<'a> {
+    pub(super) fn part(&mut self, layout: &'static Layout, value: Value<'a>, slot: Slot) -> Value<'a> {
         let arena = self.arena;
         match (layout, value.data) {
-            (Layout::Mask, _) if value.is_secret() => self.secret_mask(value, place),
-            _ if value.is_secret() => self.data(value, place, Secrecy::Secret),
-            (Layout::Data | Layout::Values, _) => self.data(value, place, Secrecy::Plain),
-            (Layout::Record(fields), Data::Object(_)) => self.record(fields, value, place, &[]),
+            (Layout::Mask, _) if value.is_secret() => self.secret_mask(value, slot),
+            _ if value.is_secret() => self.data(value, slot, Secrecy::Secret),
+            (Layout::Data | Layout::Values, _) => self.data(value, slot, Secrecy::Plain),
+            (Layout::Record(fields), Data::Object(_)) => self.record(fields, value, slot, &[]),
             (Layout::Sections(fields), Data::Object(_)) => {
                 let present = fields.iter().filter_map(|&(key, layout)| Some((key, layout, value.get(key)?)));
                 let done: Vec<_> =
-                    present.map(|(key, layout, section)| (key, self.part(layout, section, place))).collect();
-                self.record(fields, value, place, &done)
+                    present.map(|(key, layout, section)| (key, self.part(layout, section, slot))).collect();
+                self.record(fields, value, slot, &done)
             }
-            (Layout::Custom(redact, _), _) => redact(self, value, place),
+            (Layout::Custom(redact, _), _) => redact(self, value, slot),
             (Layout::List(inner), Data::List(_)) => value.map(arena, |step, item| {
                 // Each record starts its own numbering, unless it has an address.
-                self.part(inner, item, Place { loose: place.step(step).exact, ..place.step(step) })
+                self.part(inner, item, Slot { loose: slot.step(step).exact, ..slot.step(step) })
             }),
             (Layout::Named(inner), _) => self.members(value, |this, key, member| {
-                (this.texts.word(key), this.part(inner, member, Place::root(key)))
+                (this.texts.name(key), this.part(inner, member, Slot::root(key)))
             }),
-            (Layout::Base64, Data::String(text)) if !self.texts.find(text).is_empty() => NO_BYTES.into(),
-            (_, Data::List(_)) => value.map(arena, |step, item| self.part(layout, item, place.step(step))),
+            (Layout::Base64, Data::String(text)) if self.texts.holds_copy(text) => NO_BYTES.into(),
+            (_, Data::List(_)) => value.map(arena, |step, item| self.part(layout, item, slot.step(step))),
             (Layout::Mask | Layout::Keys, Data::Object(_)) => self.members(value, |this, key, member| {
-                let place = place.step(Step::Key(key));
-                (this.key_at(key, place), this.part(layout, member, place))
+                let slot = slot.step(Step::Key(key));
+                (this.key_at(key, slot), this.part(layout, member, slot))
             }),
             (_, Data::Object(_)) => self.members(value, |this, key, member| {
                 let layout = if matches!(layout, Layout::Expressions(data) if *data == key) {
@@ -76,26 +79,26 @@ impl<'r, 'a> Redactor<'r, 'a> {
                 } else {
                     layout
                 };
-                (this.texts.word(key), this.part(layout, member, place.step(Step::Key(key))))
+                (this.texts.name(key), this.part(layout, member, slot.step(Step::Key(key))))
             }),
             (Layout::Keys, Data::String(text)) => self.texts.key(text).into(),
-            (Layout::Words, Data::String(text)) => self.texts.word(text).into(),
+            (Layout::Words, Data::String(text)) => self.texts.name(text).into(),
             (Layout::Address | Layout::Expressions(_), Data::String(text)) => self.texts.address(text).into(),
-            (Layout::Words | Layout::Keys, Data::Number(number)) if is_ordinary(&number.text()) => value,
-            _ => self.data(value, place, Secrecy::Plain),
+            (Layout::Words | Layout::Keys, Data::Number(number)) if is_ordinary_word(&number.text()) => value,
+            _ => self.data(value, slot, Secrecy::Plain),
         }
     }
 
     /// Redacts the members of a record, but for those that are done.
-    fn record(&mut self, fields: Fields, record: Value<'a>, place: Place, done: &[Member<'a>]) -> Value<'a> {
+    fn record(&mut self, fields: Fields, record: Value<'a>, slot: Slot, done: &[Member<'a>]) -> Value<'a> {
         // A resource's prior state, change and planned values share their placeholders.
-        let place = record.at(self.syntax.identity).as_str().map_or(place, Place::root);
+        let slot = record.at(self.syntax.identity).as_str().map_or(slot, Slot::root);
         self.members(record, |this, key, member| {
             let listed = fields.iter().chain(this.syntax.common).find(|field| field.0 == key);
             match (field(done, key), listed) {
                 (Some(section), _) => (key, section),
-                (_, Some((_, layout))) => (key, this.part(layout, member, place)),
-                _ => this.unlisted(key, member, place, Secrecy::Plain),
+                (_, Some((_, layout))) => (key, this.part(layout, member, slot)),
+                _ => this.unlisted(key, member, slot, Secrecy::Plain),
             }
         })
     }
@@ -105,45 +108,45 @@ impl<'r, 'a> Redactor<'r, 'a> {
         &mut self,
         key: &'a str,
         member: Value<'a>,
-        owner: Place,
+        owner: Slot,
         secrecy: Secrecy,
     ) -> Member<'a> {
-        (self.texts.word(key), self.data(member, owner.step(Step::Key(key)), secrecy))
+        (self.texts.name(key), self.data(member, owner.step(Step::Key(key)), secrecy))
     }
 
     /// The part of a mask that mirrors a secret. Only it has the keys of members that are unknown.
-    fn secret_mask(&mut self, mask: Value<'a>, place: Place) -> Value<'a> {
+    fn secret_mask(&mut self, mask: Value<'a>, slot: Slot) -> Value<'a> {
         match mask.data {
             Data::Object(_) => self.members(mask, |this, key, member| {
-                let below = place.step(Step::Key(key));
-                (this.secret_key(key, place, below), this.secret_mask(member, below))
+                let below = slot.step(Step::Key(key));
+                (this.secret_key(key, slot, below), this.secret_mask(member, below))
             }),
             Data::List(_) => {
-                Value::from(mask.data).map(self.arena, |step, item| self.secret_mask(item, place.step(step)))
+                Value::from(mask.data).map(self.arena, |step, item| self.secret_mask(item, slot.step(step)))
             }
-            data => self.data(data.into(), place, Secrecy::Plain),
+            data => self.data(data.into(), slot, Secrecy::Plain),
         }
     }
 
     /// Redacts a user's data.
-    pub(super) fn data(&mut self, value: Value<'a>, place: Place, outer: Secrecy) -> Value<'a> {
-        let secret = outer == Secrecy::Secret || value.is_secret() || self.texts.copies.is_collection(value);
+    pub(super) fn data(&mut self, value: Value<'a>, slot: Slot, outer: Secrecy) -> Value<'a> {
+        let secret = outer == Secrecy::Secret || value.is_secret() || self.texts.finder.is_collection(value);
         let (arena, secrecy) = (self.arena, if secret { Secrecy::Secret } else { Secrecy::Plain });
         match value.data {
-            Data::Object(_) => self.format.redact_wrapper(self, value, place, secrecy).unwrap_or_else(|| {
+            Data::Object(_) => self.format.redact_wrapper(self, value, slot, secrecy).unwrap_or_else(|| {
                 self.members(value, |this, key, member| {
-                    let below = place.step(Step::Key(key));
-                    let key = if secret { this.secret_key(key, place, below) } else { this.texts.key(key) };
+                    let below = slot.step(Step::Key(key));
+                    let key = if secret { this.secret_key(key, slot, below) } else { this.texts.key(key) };
                     (key, this.data(member, below, secrecy))
                 })
             }),
             Data::List(_) => {
-                Value::from(value.data).map(arena, |step, item| self.data(item, place.step(step), secrecy))
+                Value::from(value.data).map(arena, |step, item| self.data(item, slot.step(step), secrecy))
             }
-            Data::String(text) if secret => self.texts.placeholders.text(arena, place.loose, text).into(),
-            Data::String(text) => self.texts.scrub(text, place.loose, |_| true).into(),
+            Data::String(text) if secret => self.texts.placeholders.text(arena, slot.loose, text).into(),
+            Data::String(text) => self.texts.text(text, slot.loose).into(),
             Data::Bool(flag) if secret => {
-                (self.texts.placeholders.number(place.loose ^ 1, if flag { "true" } else { "false" }) > 0)
+                (self.texts.placeholders.number(slot.loose ^ 1, if flag { "true" } else { "false" }) > 0)
                     .into()
             }
             Data::Number(number) => {
@@ -151,14 +154,14 @@ impl<'r, 'a> Redactor<'r, 'a> {
                     std::borrow::Cow::Borrowed(text) => text,
                     text => arena.alloc_str(&text),
                 };
-                if !secret && self.texts.find(text).is_empty() {
+                if !secret && !self.texts.holds_copy(text) {
                     value
                 } else if secret || self.syntax.keeps_numbers {
-                    self.texts.placeholders.number(place.loose ^ 2, text).into()
+                    self.texts.placeholders.number(slot.loose ^ 2, text).into()
                 } else {
                     // No mask says that this is a stand-in, so it must not look like a number.
                     self.reshaped += 1;
-                    self.texts.placeholders.text(arena, place.loose, text).into()
+                    self.texts.placeholders.text(arena, slot.loose, text).into()
                 }
             }
             data => data.into(),
@@ -172,7 +175,7 @@ impl<'r, 'a> Redactor<'r, 'a> {
         mut rebuild: impl FnMut(&mut Self, &'a str, Value<'a>) -> Member<'a>,
     ) -> Value<'a> {
         let Data::Object(members) = object.data else {
-            return self.data(object, Place::root(""), Secrecy::Plain);
+            return self.data(object, Slot::root(""), Secrecy::Plain);
         };
         let (arena, mut copy, mut renamed) = (self.arena, None, false);
         for (index, &(key, value)) in members.iter().enumerate() {
@@ -196,25 +199,25 @@ impl<'r, 'a> Redactor<'r, 'a> {
     }
 
     /// The keys of a secret collection are secret too, unless a schema chose them.
-    fn secret_key(&mut self, key: &'a str, owner: Place, place: Place) -> &'a str {
+    fn secret_key(&mut self, key: &'a str, owner: Slot, slot: Slot) -> &'a str {
         if self.texts.names.contains(key) {
             return self.texts.key(key);
         }
         let hidden = self.texts.placeholders.text(self.arena, !owner.loose, key);
         if !std::ptr::eq(hidden, key) {
             self.reshaped += 1;
-            self.hidden_keys.insert(place.exact, hidden);
+            self.hidden_keys.insert(slot.exact, hidden);
         }
         hidden
     }
 
     /// What stands for the key of the member at this place, if it is in a secret collection.
-    pub(super) fn hidden_key(&self, place: Place) -> Option<&'a str> {
-        self.hidden_keys.get(&place.exact).copied()
+    pub(super) fn hidden_key(&self, slot: Slot) -> Option<&'a str> {
+        self.hidden_keys.get(&slot.exact).copied()
     }
 
     /// A key in a mask or a type, as the data now spells it.
-    fn key_at(&mut self, key: &'a str, place: Place) -> &'a str {
-        self.hidden_key(place).unwrap_or_else(|| self.texts.key(key))
+    fn key_at(&mut self, key: &'a str, slot: Slot) -> &'a str {
+        self.hidden_key(slot).unwrap_or_else(|| self.texts.key(key))
     }
 }

@@ -6,6 +6,7 @@
 
 mod check;
 mod diff;
+mod documents;
 mod options;
 mod memory;
 mod plan;

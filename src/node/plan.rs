@@ -6,10 +6,10 @@ use super::guard;
 use super::options::NativeOptions;
 use super::schema::NativeSchema;
 use crate::codec::{host, text};
-use crate::commands::{documents, stored_plan as plan};
+use crate::commands::stored_plan as plan;
 use crate::error::Result;
+use crate::formats::Outcome;
 use crate::formats::terraform::build::{self, Resource};
-use crate::formats::{Input, Outcome};
 use crate::secrets::input;
 use crate::value::Arena;
 
@@ -23,30 +23,8 @@ pub struct Written {
     pub warnings: Vec<String>,
 }
 
-#[napi(object)]
-pub struct Leaks {
-    pub paths: Vec<String>,
-    pub warnings: Vec<String>,
-}
-
 pub(super) fn written(work: impl FnOnce() -> Result<Outcome<String>>) -> napi::Result<Written> {
     guard(work).map(|Outcome { result, warnings }| Written { bytes: result.into_bytes().into(), warnings })
-}
-
-#[napi]
-pub fn redact_document(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Written> {
-    written(|| documents::redact(Input::unnamed(&bytes), &options.get()))
-}
-
-#[napi]
-pub fn mark_document(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Written> {
-    written(|| documents::mark(Input::unnamed(&bytes), &options.get()))
-}
-
-#[napi]
-pub fn find_leaks(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Leaks> {
-    let Outcome { result, warnings } = guard(|| documents::leaks(Input::unnamed(&bytes), &options.get()))?;
-    Ok(Leaks { paths: result.into_iter().map(|leak| leak.path).collect(), warnings })
 }
 
 #[napi]

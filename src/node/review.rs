@@ -1,11 +1,9 @@
-use napi::bindgen_prelude::{Buffer, Uint8Array};
+use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 
 use super::guard;
 use super::options::{File, NativeOptions, inputs};
-use crate::codec::{json, text};
 use crate::commands::review;
-use crate::diff::{self, Rules};
 use crate::error::Result;
 use crate::formats::Outcome;
 use crate::report::print::{Color, Format};
@@ -14,13 +12,7 @@ use crate::report::{
     plan::{Gate, RenderOptions},
 };
 use crate::secrets::input;
-use crate::value::{Arena, Value};
-
-#[napi(object)]
-pub struct Compared {
-    pub changed: bool,
-    pub text: String,
-}
+use crate::value::Arena;
 
 /// How to print, as `lib/printing.ts` has checked it.
 #[napi(object)]
@@ -42,10 +34,6 @@ impl Style {
     pub fn color(&self) -> Color {
         if self.color { Color::On } else { Color::Off }
     }
-}
-
-fn format(markdown: bool) -> Format {
-    if markdown { Format::Markdown } else { Format::Text }
 }
 
 #[napi(object)]
@@ -87,33 +75,5 @@ pub fn render_diff(result: String, markdown: bool, color: bool, suppressed: bool
             &report::diff::Listing::from_result(&arena, input::from_host(&arena, &result)?)?,
             report::diff::RenderOptions { format, color, suppressed },
         )
-    })
-}
-
-/// `propmark diff`, which reads its files here so that numbers keep their text.
-#[napi]
-pub fn diff_files(
-    olds: Uint8Array,
-    news: Uint8Array,
-    rules: Option<Uint8Array>,
-    markdown: bool,
-    color: bool,
-) -> napi::Result<Compared> {
-    fn read<'a>(arena: &'a Arena, bytes: &[u8], what: &str) -> Result<Value<'a>> {
-        let value = || input::from_wire(arena, json::read(arena, arena.alloc_str(&text::decode(bytes)?))?);
-        value().map_err(|error| error.context(what))
-    }
-    let color = if color { Color::On } else { Color::Off };
-    let arena = &Arena::new();
-    guard(|| {
-        let rules = Rules::parse(rules.map_or(Ok(Value::NULL), |bytes| read(arena, &bytes, "the rules"))?)?;
-        let found = diff::diff(
-            arena,
-            &rules,
-            read(arena, &olds, "the old file")?,
-            read(arena, &news, "the new file")?,
-        )?;
-        let options = report::diff::RenderOptions { format: format(markdown), color, suppressed: false };
-        Ok(Compared { changed: found.changed(), text: report::diff::render(arena, &found, options)? })
     })
 }

@@ -2,4 +2,5 @@
 
 pub mod diff;
 pub mod plan;
+pub mod leaks;
 pub mod print;

@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::resources::{strings, without_keys};
+use super::address::without_keys;
+use super::resources::strings;
 use super::{mask, pattern};
 use crate::formats::{Types, text};
 use crate::model::{

@@ -1,251 +1,265 @@
 //! Secrets in a plan's `configuration` and `variables`, where no mask reaches.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
-use super::mask;
-use crate::formats::{Marker, edit, edit_each, text};
+use super::address::without_keys;
+use super::resources::mark_remote_state;
+use super::variables::{Reason, Reference, Variables, is_flagged};
+use crate::diff::Rules;
+use crate::formats::marker::WithoutPublic as _;
+use crate::formats::{Marker, credentials, text};
 use crate::path::Step;
 use crate::schema::{Kind, Shape};
+use crate::secrets::is_credential_name;
 use crate::value::marks::overlay;
 use crate::value::{Arena, Lookup, Value};
 
-/// What people give a provider that wants credentials but will not use them.
-const STAND_INS: [&str; 5] = ["test", "mock", "fake", "dummy", "none"];
+const LITERAL: &str = "constant_value";
 
-/// Whether a provider's setting with this name holds a credential. Schemas miss some, such as AWS's.
-pub fn is_credential(name: &str) -> bool {
-    let mut spaced = String::new();
-    for (c, before) in name.chars().zip(std::iter::once(' ').chain(name.chars())) {
-        if c.is_uppercase() && before.is_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    let words: Vec<_> = spaced.split_whitespace().collect();
-    match words[..] {
-        [
-            ..,
-            "file" | "files" | "path" | "url" | "uri" | "endpoint" | "name" | "type" | "arn" | "ttl" | "mode",
-        ]
-        | ["skip" | "use", ..]
-        | [.., "secret", "manager", _] => false,
-        [.., "api" | "app" | "access" | "private" | "client" | "account" | "license" | "shared", "key"]
-        | [.., "private" | "client", "key", _]
-        | ["auth" | "pass" | "pwd"] => true,
-        _ => words.iter().any(|word| {
-            let known = [
-                "secret",
-                "token",
-                "password",
-                "passwd",
-                "passphrase",
-                "credentials",
-                "apikey",
-                "authorization",
-            ];
-            known.contains(word)
-        }),
-    }
+/// What the instances of one block of configuration say of its secrets.
+#[derive(Default)]
+struct Instances<'a> {
+    /// The first planned value that has any.
+    planned: Option<Value<'a>>,
+    /// The config's rules, which may differ from one instance to the next.
+    rules: Vec<Rc<Rules>>,
+}
+
+/// A block's module path, and its mode, type and name.
+type BlockName<'a> = (String, [&'a str; 3]);
+
+fn block_name<'a>(module: String, record: Value<'a>) -> BlockName<'a> {
+    (module, ["mode", "type", "name"].map(|key| text(record, key)))
+}
+
+/// What is known of a plan's configuration, from the rest of the plan and from the walk so far.
+#[derive(Default)]
+pub struct Configuration<'a> {
+    blocks: HashMap<BlockName<'a>, Instances<'a>>,
+    /// The providers' full names, by key.
+    providers: HashMap<&'a str, &'a str>,
+    /// The variables that providers' settings make secret, by module path.
+    used_by_providers: HashMap<&'a str, Variables<'a>>,
 }
 
 /// What is known of the place where an expression stands.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Argument<'a> {
+    name: &'a str,
     shape: Option<Shape<'a>>,
     /// What an instance has here, with its marks.
     planned: Value<'a>,
+    /// The literals, with the marks of the config's rules.
+    ruled: Value<'a>,
+    /// The literals, with null for those that the config's rules call public.
+    sought: Value<'a>,
     /// In a block that is masked whole, and that no schema tells apart.
     masked: bool,
     in_provider: bool,
-    credential: bool,
 }
 
-impl<'a> Place<'a> {
-    fn new(shape: Option<Shape<'a>>, planned: Value<'a>) -> Self {
-        Self { shape, planned, masked: false, in_provider: false, credential: false }
+impl<'a> Configuration<'a> {
+    /// Takes note of a resource's change.
+    pub fn add_instance(&mut self, record: Value<'a>, planned: Value<'a>, rules: Option<Rc<Rules>>) {
+        let planned = Some(planned).filter(|planned| planned.contains_secret());
+        if planned.is_none() && rules.is_none() {
+            return;
+        }
+        let block =
+            self.blocks.entry(block_name(without_keys(text(record, "module_address")), record)).or_default();
+        block.planned = block.planned.or(planned);
+        block.rules.extend(rules.filter(|rules| !block.rules.iter().any(|known| Rc::ptr_eq(known, rules))));
     }
-}
 
-/// The variables of one module whose values go where only secrets go.
-type Variables<'a> = HashSet<&'a str>;
-
-/// The variables of one module that are passed to a sensitive one, perhaps as a public part of it. Their values
-/// are hidden, but their copies are not sought.
-type Passed<'a> = HashSet<&'a str>;
-
-/// The providers' full names by key, and the secret variables that their settings use, by module.
-struct Providers<'a> {
-    names: HashMap<&'a str, &'a str>,
-    variables: HashMap<&'a str, Variables<'a>>,
-}
-
-/// One planned value for each block of configuration, by module path, mode, type and name.
-pub type Planned<'a> = HashMap<(String, [&'a str; 3]), Value<'a>>;
-
-pub fn mark<'a>(marker: &mut Marker<'_, 'a>, plan: Value<'a>, planned: Planned<'a>) -> Value<'a> {
-    Walk { arena: marker.arena, marker, planned }.configuration(plan)
-}
-
-struct Walk<'w, 'm, 'a> {
-    arena: &'a Arena,
-    marker: &'w mut Marker<'m, 'a>,
-    planned: Planned<'a>,
-}
-
-impl<'a> Walk<'_, '_, 'a> {
-    fn configuration(&mut self, plan: Value<'a>) -> Value<'a> {
-        let arena = self.arena;
-        let mut providers = Providers { names: HashMap::default(), variables: HashMap::default() };
-        let (mut secret, mut passed) = (Variables::default(), Passed::default());
-        let plan = edit(arena, plan, "configuration", |configuration| {
-            let configuration = edit(arena, configuration, "provider_config", |all| {
-                all.map(arena, |key, provider| self.provider(key, provider, &mut providers))
+    /// Marks the plan's configuration and variables. The root module's outputs with these names are secret.
+    pub fn mark(
+        mut self,
+        marker: &mut Marker<'_, 'a>,
+        plan: Value<'a>,
+        outputs: &HashSet<&str>,
+    ) -> Value<'a> {
+        let mut variables = Variables::default();
+        let plan = marker.member(plan, "configuration", |marker, configuration| {
+            let configuration = marker.member(configuration, "provider_config", |marker, all| {
+                marker.children(all, |marker, key, provider| self.provider(marker, key, provider))
             });
-            edit(arena, configuration, "root_module", |root| {
-                self.module(root, "", &mut providers, &mut secret, &mut passed)
+            marker.member(configuration, "root_module", |marker, root| {
+                let root = self.module(marker, root, "", &mut variables);
+                mark_outputs(marker, root, |name, output| outputs.contains(name) && !is_flagged(output))
             })
         });
-        edit(arena, plan, "variables", |all| self.chosen(all, &secret, &passed, "value"))
+        marker.member(plan, "variables", |marker, all| variables.mark(marker, all, "value"))
     }
 
-    fn provider(&mut self, key: Step<'a>, provider: Value<'a>, providers: &mut Providers<'a>) -> Value<'a> {
+    fn provider(&mut self, marker: &mut Marker<'_, 'a>, key: Step<'a>, provider: Value<'a>) -> Value<'a> {
         let name = provider.at("full_name").as_str().unwrap_or(text(provider, "name"));
-        if let Step::Key(key) = key {
-            providers.names.insert(key, name);
-        }
-        let used = providers.variables.entry(text(provider, "module_address")).or_default();
-        edit(self.arena, provider, "expressions", |expressions| {
-            let shape = self.marker.types.get(Kind::Provider, name, name);
-            self.block(expressions, Place { in_provider: true, ..Place::new(shape, Value::NULL) }, used)
+        self.providers.insert(key.key().unwrap_or_default(), name);
+        let variables = self.used_by_providers.entry(text(provider, "module_address")).or_default();
+        marker.member(provider, "expressions", |marker, expressions| {
+            let root = Argument::root(
+                marker.types.get(Kind::Provider, name, name),
+                literals(marker.arena, expressions),
+            );
+            mark_block(marker, expressions, Argument { in_provider: true, ..root }, variables)
         })
     }
 
-    /// Fills in `secret` with the module's secret variables.
+    /// Marks a module, and fills in which of its variables are hidden.
     fn module(
         &mut self,
+        marker: &mut Marker<'_, 'a>,
         mut module: Value<'a>,
         path: &str,
-        providers: &mut Providers<'a>,
-        secret: &mut Variables<'a>,
-        passed: &mut Passed<'a>,
+        variables: &mut Variables<'a>,
     ) -> Value<'a> {
-        let arena = self.arena;
-        let is_flagged =
-            |record: Value| ["sensitive", "ephemeral"].iter().any(|flag| mask::is_set(record.at(flag)));
-        secret.extend(module.at("variables").members().iter().filter(|m| is_flagged(m.1)).map(|m| m.0));
-        secret.extend(providers.variables.remove(path).into_iter().flatten());
-
-        module = edit_each(arena, module, "resources", |resource| {
-            let provider = providers.names.get(text(resource, "provider_config_key")).copied();
-            let shape = self.marker.types.of(resource, provider.unwrap_or_default());
-            let key = (path.to_owned(), ["mode", "type", "name"].map(|key| text(resource, key)));
-            let place = Place::new(shape, self.planned.remove(&key).unwrap_or(Value::NULL));
-            edit(arena, resource, "expressions", |expressions| self.block(expressions, place, secret))
-        });
-        module = edit_each(arena, module, "outputs", |output| {
-            if is_flagged(output) {
-                edit(arena, output, "expression", |e| self.hide(e, "constant_value"))
-            } else {
-                output
-            }
-        });
-        module = edit(arena, module, "module_calls", |calls| {
-            calls.map(arena, |name, call| {
-                let Step::Key(name) = name else { return call };
-                let path = format!("{path}{}module.{name}", if path.is_empty() { "" } else { "." });
-                let (mut inner, mut onward) = (Variables::default(), Passed::default());
-                let call = edit(arena, call, "module", |child| {
-                    self.module(child, &path, providers, &mut inner, &mut onward)
-                });
-                // A sensitive variable's value shows in the masks, but one that is secret by use may not.
-                let mut declared = Lookup::new(call.at("module").at("variables").members());
-                for &(name, expression) in call.at("expressions").members() {
-                    if inner.contains(name) && !declared.get(name).is_some_and(is_flagged) {
-                        secret.extend(sole_variable(expression));
-                    } else if inner.contains(name) || onward.contains(name) {
-                        passed.extend(sole_variable(expression));
-                    }
-                }
-                edit(arena, call, "expressions", |all| self.chosen(all, &inner, &onward, "constant_value"))
+        *variables = self.used_by_providers.remove(path).unwrap_or_default();
+        variables.declare(module.at("variables"));
+        module = marker
+            .each(module, "resources", |marker, resource| self.resource(marker, resource, path, variables));
+        module = mark_outputs(marker, module, |_, output| is_flagged(output));
+        module = marker.member(module, "module_calls", |marker, calls| {
+            marker.children(calls, |marker, name, call| {
+                let path = within(path, &format!("module.{}", name.key().unwrap_or_default()));
+                let mut called = Variables::default();
+                let call = marker
+                    .member(call, "module", |marker, child| self.module(marker, child, &path, &mut called));
+                variables.pass(marker.arena, call.at("expressions"), &called);
+                marker
+                    .member(call, "expressions", |marker, arguments| called.mark(marker, arguments, LITERAL))
             })
         });
-        edit(arena, module, "variables", |all| self.chosen(all, secret, passed, "default"))
+        marker.member(module, "variables", |marker, all| variables.mark(marker, all, "default"))
     }
 
-    /// Hides one field of the records that are named.
-    fn chosen(
+    fn resource(
         &mut self,
-        records: Value<'a>,
-        names: &Variables<'a>,
-        passed: &Passed,
-        field: &'a str,
+        marker: &mut Marker<'_, 'a>,
+        resource: Value<'a>,
+        path: &str,
+        variables: &mut Variables<'a>,
     ) -> Value<'a> {
-        records.map(self.arena, |name, record| match name {
-            Step::Key(name) if names.contains(name) => self.hide(record, field),
-            Step::Key(name) if passed.contains(name) => edit(self.arena, record, field, Value::marked),
-            _ => record,
+        let (arena, type_name) = (marker.arena, text(resource, "type"));
+        let provider = self.providers.get(text(resource, "provider_config_key")).copied();
+        let shape = marker.types.of(resource, provider.unwrap_or_default());
+        let mut instances = self.blocks.remove(&block_name(path.to_owned(), resource)).unwrap_or_default();
+        instances.rules.extend(marker.rules.of(type_name, &within(path, text(resource, "address"))));
+        marker.member(resource, "expressions", |marker, expressions| {
+            let mut root = Argument::root(shape, literals(arena, expressions));
+            root.planned = instances.planned.unwrap_or(Value::NULL);
+            root.ruled = mark_remote_state(arena, type_name, root.ruled);
+            for rules in &instances.rules {
+                root.ruled = rules.mark(arena, root.ruled);
+                root.sought = rules.without_public(arena, root.sought);
+            }
+            mark_block(marker, expressions, root, variables)
         })
     }
+}
 
-    fn hide(&mut self, record: Value<'a>, field: &'a str) -> Value<'a> {
-        edit(self.arena, record, field, |value| self.marker.learn(value.marked()))
+impl<'a> Argument<'a> {
+    fn root(shape: Option<Shape<'a>>, literals: Value<'a>) -> Self {
+        Self {
+            name: "",
+            shape,
+            planned: Value::NULL,
+            ruled: literals,
+            sought: literals,
+            masked: false,
+            in_provider: false,
+        }
     }
+}
 
-    /// The arguments of a block, or the blocks of a list or a map.
-    fn block(&mut self, block: Value<'a>, outer: Place<'a>, secret: &mut Variables<'a>) -> Value<'a> {
-        let mut members = Lookup::new(outer.planned.members());
-        block.map(self.arena, |step, child| {
-            let (planned, credential) = match step {
-                Step::Key(key) => (members.get(key), outer.in_provider && is_credential(key)),
-                Step::Index(index) => (outer.planned.items().get(index).copied(), false),
-            };
+fn within(module: &str, address: &str) -> String {
+    if module.is_empty() { address.to_owned() } else { format!("{module}.{address}") }
+}
+
+/// Whether this is one expression, rather than a block of them.
+fn is_expression(node: Value) -> bool {
+    node.get(LITERAL).is_some() || node.at("references").is_list()
+}
+
+/// A block's arguments as a resource's values, with an unknown for each that is no literal.
+fn literals<'a>(arena: &'a Arena, block: Value<'a>) -> Value<'a> {
+    block.map(arena, |_, child| match child.get(LITERAL) {
+        Some(literal) => literal,
+        None if is_expression(child) => Value::UNKNOWN,
+        None => literals(arena, child),
+    })
+}
+
+fn mark_outputs<'a>(
+    marker: &mut Marker<'_, 'a>,
+    module: Value<'a>,
+    is_secret: impl Fn(&str, Value) -> bool,
+) -> Value<'a> {
+    marker.member(module, "outputs", |marker, outputs| {
+        marker.children(outputs, |marker, name, output| {
+            let Some(name) = name.key().filter(|name| is_secret(name, output)) else { return output };
+            marker.member(output, "expression", |marker, expression| {
+                marker
+                    .member(expression, LITERAL, |marker, literal| marker.learn_named(name, literal.marked()))
+            })
+        })
+    })
+}
+
+/// Marks the arguments of a block, or the blocks of a list or a map.
+fn mark_block<'a>(
+    marker: &mut Marker<'_, 'a>,
+    block: Value<'a>,
+    outer: Argument<'a>,
+    variables: &mut Variables<'a>,
+) -> Value<'a> {
+    let mut twins =
+        [outer.planned, outer.ruled, outer.sought].map(|twin| (twin, Lookup::new(twin.members())));
+    marker.children(block, |marker, step, child| {
+        let [planned, ruled, sought] = twins.each_mut().map(|(twin, members)| match step {
+            Step::Key(key) => members.get(key).unwrap_or(Value::NULL),
+            Step::Index(index) => twin.items().get(index).copied().unwrap_or(Value::NULL),
+        });
+        let shape = outer.shape.and_then(|shape| shape.child(step));
+        let argument = Argument {
+            name: step.key().unwrap_or_default(),
+            shape,
             // The members of a masked set are not in the order that they were written in.
-            let planned = planned.filter(|_| !outer.planned.is_secret()).unwrap_or(Value::NULL);
-            let shape = outer.shape.and_then(|shape| shape.child(step));
-            let masked = outer.masked || (outer.planned.is_secret() && shape.is_none());
-            let place = Place { shape, planned, masked, credential, ..outer };
-            if child.get("constant_value").is_none() && !child.at("references").is_list() {
-                return self.block(child, place, secret);
-            }
-            // Nothing else in the plan shows these values to be secret.
-            if credential
-                || shape.is_some_and(|shape| shape.write_only || (shape.secret && place.in_provider))
-            {
-                secret.extend(sole_variable(child));
-            }
-            edit(self.arena, child, "constant_value", |constant| self.constant(constant, place))
-        })
-    }
+            planned: if outer.planned.is_secret() { Value::NULL } else { planned },
+            ruled: ruled.marked_if(outer.ruled.is_secret()),
+            sought,
+            masked: outer.masked || (outer.planned.is_secret() && shape.is_none()),
+            in_provider: outer.in_provider,
+        };
+        if !is_expression(child) {
+            return mark_block(marker, child, argument, variables);
+        }
+        if let Some((reason, reference)) = hiding_reason(argument).zip(Reference::sole(marker.arena, child)) {
+            variables.add(reference, reason);
+        }
+        marker.member(child, LITERAL, |marker, literal| mark_literal(marker, literal, argument))
+    })
+}
 
-    fn constant(&mut self, constant: Value<'a>, place: Place<'a>) -> Value<'a> {
-        let marked = place.shape.map_or(constant, |shape| shape.mark(self.arena, constant));
-        let mut marked = overlay(self.arena, marked, place.planned);
-        if place.in_provider {
-            marked = named_credentials(self.arena, marked, place.credential);
-        }
-        if !(place.in_provider && constant.as_str().is_some_and(|text| STAND_INS.contains(&text))) {
-            self.marker.learn(marked);
-        }
-        marked.marked_if(place.masked)
+/// Why a variable is hidden that is all that this argument refers to, where no mask shows that it is secret.
+fn hiding_reason(argument: Argument) -> Option<Reason> {
+    let is_credential = is_credential_name(argument.name) || argument.shape.is_some_and(|shape| shape.secret);
+    if (argument.in_provider && is_credential) || argument.shape.is_some_and(|shape| shape.write_only) {
+        Some(Reason::Used)
+    } else {
+        argument.ruled.is_secret().then_some(Reason::Passed)
     }
 }
 
-/// Marks each string under a credential's name.
-pub fn credentials<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
-    named_credentials(arena, value, false)
-}
-
-fn named_credentials<'a>(arena: &'a Arena, value: Value<'a>, named: bool) -> Value<'a> {
-    let inner = |step, child| {
-        named_credentials(arena, child, if let Step::Key(key) = step { is_credential(key) } else { named })
-    };
-    value.map(arena, inner).marked_if(named && value.as_str().is_some())
-}
-
-/// The variable that an expression refers to, if it refers to nothing else.
-fn sole_variable(expression: Value<'_>) -> Option<&str> {
-    let mut references = expression.at("references").items().iter().map(|reference| reference.as_str());
-    let first = references.next()??;
-    let name = first.strip_prefix("var.").filter(|name| !name.contains(['.', '[']))?;
-    references.all(|other| other == Some(first)).then_some(name)
+fn mark_literal<'a>(marker: &mut Marker<'_, 'a>, literal: Value<'a>, argument: Argument<'a>) -> Value<'a> {
+    let arena = marker.arena;
+    let mut marked = argument.shape.map_or(literal, |shape| shape.mark(arena, literal));
+    marked = overlay(arena, overlay(arena, marked, argument.planned), argument.ruled);
+    let mut sought = argument.sought;
+    if argument.in_provider {
+        marked = credentials::mark_settings(arena, argument.name, marked);
+        sought = credentials::without_dummies(arena, sought);
+    }
+    marker.learn_named(argument.name, overlay(arena, sought, marked));
+    marked.marked_if(argument.masked)
 }

@@ -8,6 +8,12 @@ use crate::formats::Layout::{
 use crate::formats::Syntax;
 use crate::formats::layout::Fields;
 
+/// The words of types and of the paths in state.
+pub const GRAMMAR: &[&str] = &[
+    "type", "value", "get_attr", "index", "string", "number", "bool", "dynamic", "list", "set", "map",
+    "object", "tuple",
+];
+
 pub static PLAN_SYNTAX: Syntax = Syntax {
     layout: &PLAN,
     common: COMMON,

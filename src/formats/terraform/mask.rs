@@ -1,6 +1,5 @@
 //! Terraform's masks: trees of booleans that mirror a value, and say what in it is sensitive or unknown.
 
-use crate::formats::{Types, edit, edit_each};
 use crate::path::Step;
 use crate::schema::Shape;
 use crate::value::{Arena, Data, Lookup, Value, pair_members};
@@ -91,7 +90,7 @@ pub fn sides<'a>(arena: &'a Arena, change: Value<'a>, shape: Option<Shape>) -> [
 }
 
 /// A mask that also covers the value's marks. It keeps what it has, even for parts that the value lacks.
-fn cover<'a>(arena: &'a Arena, mask: Value<'a>, value: Value<'a>) -> Value<'a> {
+pub fn cover<'a>(arena: &'a Arena, mask: Value<'a>, value: Value<'a>) -> Value<'a> {
     match (mask.data, value.data) {
         _ if is_set(mask) || !value.contains_secret() => mask,
         _ if value.is_secret() => true.into(),
@@ -110,55 +109,4 @@ fn cover<'a>(arena: &'a Arena, mask: Value<'a>, value: Value<'a>) -> Value<'a> {
         (_, Data::List(_) | Data::Object(_)) => cover(arena, of(arena, value, |_| false), value),
         _ => of(arena, value, Value::is_secret),
     }
-}
-
-/// A plan or shown state with the schema's marks in its masks, on the prior and the planned value alike.
-pub fn complete<'a>(arena: &'a Arena, types: &Types<'a>, mut root: Value<'a>) -> Value<'a> {
-    let covered = |record: Value<'a>, key, value: Value<'a>| {
-        if value.contains_secret() {
-            record.with(arena, key, cover(arena, record.at(key), value))
-        } else {
-            record
-        }
-    };
-    root = each_change(arena, root, &mut |resource| {
-        let shape = types.of_resource(resource);
-        edit(arena, resource, "change", |change| {
-            let [before, after] = sides(arena, change, shape);
-            covered(covered(change, "before_sensitive", before), "after_sensitive", after)
-        })
-    });
-    let values = |values| {
-        each_resource(arena, values, &mut |resource| {
-            let Some(shape) = types.of_resource(resource) else { return resource };
-            let value = apply(arena, resource.at("values"), resource.at("sensitive_values"));
-            covered(resource, "sensitive_values", shape.mark(arena, value))
-        })
-    };
-    root = edit(arena, root, "values", values);
-    root = edit(arena, root, "planned_values", values);
-    edit(arena, root, "prior_state", |state| edit(arena, state, "values", values))
-}
-
-/// Rebuilds each resource's change in a plan: the planned ones, then the deferred ones and the drift.
-pub(super) fn each_change<'a>(
-    arena: &'a Arena,
-    mut plan: Value<'a>,
-    rebuild: &mut impl FnMut(Value<'a>) -> Value<'a>,
-) -> Value<'a> {
-    plan = edit_each(arena, plan, "resource_changes", &mut *rebuild);
-    plan =
-        edit_each(arena, plan, "deferred_changes", |one| edit(arena, one, "resource_change", &mut *rebuild));
-    edit_each(arena, plan, "resource_drift", rebuild)
-}
-
-/// Rebuilds each resource in a tree of modules.
-pub(super) fn each_resource<'a>(
-    arena: &'a Arena,
-    mut module: Value<'a>,
-    rebuild: &mut dyn FnMut(Value<'a>) -> Value<'a>,
-) -> Value<'a> {
-    module = edit(arena, module, "root_module", |root| each_resource(arena, root, rebuild));
-    module = edit_each(arena, module, "resources", &mut *rebuild);
-    edit_each(arena, module, "child_modules", |child| each_resource(arena, child, rebuild))
 }

@@ -1,11 +1,14 @@
 //! The documents of Terraform and OpenTofu.
 
+mod address;
 pub mod build;
 mod changes;
 mod configuration;
+mod declare;
 mod echo;
 mod layout;
 pub mod mask;
+mod paths;
 mod plan;
 mod recognize;
 mod redact;
@@ -13,12 +16,20 @@ mod resources;
 mod schemas;
 mod shown_state;
 mod state;
+mod variables;
 
 pub use changes::instances_of;
-pub use configuration::credentials;
+
+pub use paths::pattern;
 pub use plan::expect_plan;
-pub use state::pattern;
 
 use super::Format;
 
 pub(super) static FORMATS: &[&dyn Format] = &[&plan::Plan, &shown_state::ShownState, &state::State];
+
+pub fn credentials<'a>(
+    arena: &'a crate::value::Arena,
+    value: crate::value::Value<'a>,
+) -> crate::value::Value<'a> {
+    super::credentials::mark_settings(arena, "", value)
+}

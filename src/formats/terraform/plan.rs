@@ -2,14 +2,15 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::configuration::{self, Planned};
+use super::configuration::Configuration;
 use super::echo::echo;
-use super::resources::{in_modules, mark_flagged, mark_modules, resource, without_keys};
-use super::{changes, layout, mask, recognize, schemas};
+use super::resources::{address_among, in_modules, mark_flagged, mark_modules, mark_resource, resource};
+use super::{changes, declare, layout, mask, recognize, redact, schemas};
 use crate::error::{Error, Result};
-use crate::formats::{Document, Evidence, Format, Marker, Syntax, edit, invalid, text};
+use crate::formats::{Document, Evidence, Format, Marker, Syntax, invalid, text};
 use crate::model::{ChangeSet, Resource};
 use crate::path::Step;
+use crate::rules::config::Selector;
 use crate::schema::{Dialect, Kind, Schema};
 use crate::value::marks::overlay;
 use crate::value::{Arena, Data, Value};
@@ -29,8 +30,20 @@ impl Format for Plan {
         &layout::PLAN_SYNTAX
     }
 
+    fn grammar(&self) -> &'static [&'static str] {
+        layout::GRAMMAR
+    }
+
+    fn is_derived(&self, record: Value, key: &str) -> bool {
+        redact::is_type(record, key)
+    }
+
     fn recognize(&self, root: Value) -> Result<bool> {
         recognize::is_plan(root)
+    }
+
+    fn claims(&self, root: Value) -> bool {
+        recognize::has_values(root)
     }
 
     fn refuse_text(&self, text: &str) -> Option<Error> {
@@ -41,8 +54,16 @@ impl Format for Plan {
         schemas::embedded(arena, root)
     }
 
+    fn prepare<'a>(&self, arena: &'a Arena, rules: &Selector, root: Value<'a>) -> Value<'a> {
+        declare::rules(arena, rules, declare::in_output_changes(arena, root))
+    }
+
     fn mark<'a>(&self, marker: &mut Marker<'_, 'a>, root: Value<'a>) -> Value<'a> {
-        Repeats::default().plan(marker, root)
+        let outputs = match marker.evidence {
+            Evidence::All => declare::sensitive_outputs(root),
+            Evidence::Declared => HashSet::default(),
+        };
+        Repeats { outputs, ..Repeats::default() }.plan(marker, root)
     }
 
     fn resources<'a>(&self, document: &Document<'a>) -> Vec<Resource<'a>> {
@@ -77,8 +98,13 @@ impl Format for Plan {
         with_schemas(document, document.marked)
     }
 
-    fn declare_marks<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
-        with_schemas(document, mask::complete(document.arena, &document.types, document.root))
+    fn address(&self, ancestors: &[Value]) -> Option<String> {
+        address_among(ancestors)
+    }
+
+    fn declare_marks<'a>(&self, document: &Document<'a>, rules: &Selector) -> Result<Value<'a>> {
+        let plan = declare::in_output_changes(document.arena, document.root);
+        with_schemas(document, declare::all(document.arena, &document.types, rules, plan))
     }
 }
 
@@ -121,7 +147,9 @@ enum Version {
 struct Repeats<'a> {
     /// Each is used once, so that a repeated address cannot multiply the work.
     versions: HashMap<Key<'a>, [Value<'a>; 4]>,
-    planned: Planned<'a>,
+    configuration: Configuration<'a>,
+    /// The outputs that the plan marks anywhere.
+    outputs: HashSet<&'a str>,
 }
 
 impl<'a> Repeats<'a> {
@@ -150,7 +178,7 @@ impl<'a> Repeats<'a> {
             })
         });
         match marker.evidence {
-            Evidence::All => configuration::mark(marker, plan, self.planned),
+            Evidence::All => self.configuration.mark(marker, plan, &self.outputs),
             Evidence::Declared => plan,
         }
     }
@@ -174,14 +202,14 @@ impl<'a> Repeats<'a> {
             [("before", "before_sensitive"), ("after", "after_sensitive")].map(|(side, mask)| {
                 let values = mask::apply(arena, change.at(side), change.at(mask));
                 marker.below(Step::Key(side), |marker| match &owner {
-                    Some(owner) => marker.resource(&Resource { values, ..owner.clone() }),
+                    Some(owner) => mark_resource(marker, Resource { values, ..owner.clone() }),
                     None => marker.learn_named(key.0, values),
                 })
             });
         // An attribute that is unknown is absent from `after`, and only the masks say that it is secret.
         let mut unknown = mask::apply(arena, change.at("after_unknown"), change.at("after_sensitive"));
         if marker.evidence == Evidence::All {
-            let (prior, planned, shape) = (before, after, owner.and_then(|owner| owner.shape));
+            let (prior, planned, shape) = (before, after, owner.as_ref().and_then(|owner| owner.shape));
             let echo = |value, other| echo(arena, shape, value, other);
             (before, after) = (echo(echo(before, after), unknown), echo(after, before));
             unknown = overlay(arena, unknown, after);
@@ -189,11 +217,12 @@ impl<'a> Repeats<'a> {
                 (before, after) = (echo(before, prior), echo(after, prior));
             } else {
                 self.versions.insert(key, [prior, planned, before, before]);
-                if let Some(record) = record.filter(|_| planned.contains_secret()) {
-                    let block = ["mode", "type", "name"].map(|key| text(record, key));
-                    self.planned
-                        .entry((without_keys(text(record, "module_address")), block))
-                        .or_insert(planned);
+                if let Some((record, owner)) = record.zip(owner) {
+                    self.configuration.add_instance(
+                        record,
+                        planned,
+                        marker.rules.of(owner.type_name, owner.address),
+                    );
                 }
             }
         }
@@ -216,36 +245,32 @@ impl<'a> Repeats<'a> {
         let values = marker.member(values, "outputs", |marker, outputs| {
             marker.children(outputs, |marker, name, output| {
                 let key = output_key(name);
-                edit(arena, mark_flagged(marker, key.0, output), "value", |value| {
-                    self.like_change(arena, key, version, value, |value| value)
+                let secret = self.outputs.contains(key.0) || output.at("sensitive").any(&mask::is_set);
+                marker.member(output, "value", |marker, value| {
+                    let (_, echoed) = self.twins(key, version);
+                    overlay(arena, marker.learn_named(key.0, value.marked_if(secret)), echoed)
                 })
             })
         });
         mark_modules(marker, values, &mut |marker, record| {
-            let key = (text(record, "address"), text(record, "deposed_key"));
+            let (twin, echoed) = self.twins((text(record, "address"), text(record, "deposed_key")), version);
             marker.member(record, "values", |marker, values| {
-                self.like_change(arena, key, version, values, |values| {
-                    let values = mask::apply(arena, values, record.at("sensitive_values"));
-                    marker.resource(&resource(marker.types, record, values))
-                })
+                // Starting from the twin, which is marked and learnt already, saves doing that again.
+                let start = if is_spelled_alike(values, twin) { twin } else { values };
+                let mut marked = mask::apply(arena, start, record.at("sensitive_values"));
+                if !marked.is(twin) {
+                    marked = mark_resource(marker, resource(marker.types, record, marked));
+                }
+                if marked.is(echoed) { marked } else { overlay(arena, marked, echoed) }
             })
         })
     }
 
-    /// A value with its own marks, and those of the side of a change that it repeats.
-    fn like_change(
-        &mut self,
-        arena: &'a Arena,
-        key: Key<'a>,
-        version: Version,
-        value: Value<'a>,
-        mark: impl FnOnce(Value<'a>) -> Value<'a>,
-    ) -> Value<'a> {
+    /// The side of a change that a value repeats: with only its own marks, and with those that it is lent.
+    fn twins(&mut self, key: Key<'a>, version: Version) -> (Value<'a>, Value<'a>) {
         let twin = self.take(key, version).unwrap_or(Value::NULL);
         let echoed = if version == Version::Prior { self.take(key, Version::EchoedPrior) } else { None };
-        // Starting from the twin, which is marked already, saves copying the tree again.
-        let start = if is_spelled_alike(value, twin) { twin.marked_if(value.is_secret()) } else { value };
-        overlay(arena, mark(start), echoed.unwrap_or(twin))
+        (twin, echoed.unwrap_or(twin))
     }
 }
 
@@ -262,6 +287,7 @@ fn output_key(name: Step<'_>) -> Key<'_> {
 /// Whether the two would be written as the same text.
 fn is_spelled_alike(a: Value, b: Value) -> bool {
     match (a.data, b.data) {
+        _ if Value::from(a.data).is(b.data.into()) => true,
         (Data::List(a), Data::List(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_spelled_alike(*a, *b))
         }

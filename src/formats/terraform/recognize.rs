@@ -52,6 +52,14 @@ pub fn is_state(root: Value) -> Result<bool> {
     }
 }
 
+/// Whether Terraform wrote this, and it has values in it.
+pub fn has_values(root: Value) -> bool {
+    let mut sections = PLAN_SECTIONS.into_iter().chain(["values", "resources", "outputs", "modules"]);
+    root.get("terraform_version").is_some()
+        && sections.any(|key| root.get(key).is_some_and(|it| it.length() > 0))
+        && ["format_version", "lineage"].into_iter().any(|key| root.get(key).is_some())
+}
+
 /// Refuses a log stream that has other text in it, or is cut off.
 pub fn refuse_log(text: &str) -> Option<Error> {
     let first = text.lines().find(|line| line.starts_with('{'))?;

@@ -1,45 +1,45 @@
 //! Redacts Terraform's own notations: a value beside its type, and paths into the data.
 
-use super::state::step_value;
-use crate::formats::placeholders::Place;
+use super::paths::step_value;
 use crate::formats::redact::Secrecy;
 use crate::formats::{Layout, Redactor, edit};
 use crate::path::Step;
+use crate::secrets::Slot;
 use crate::value::{Arena, Data, Value};
 
 /// Redacts an output, which has its `value` and `type`.
-pub fn output<'a>(redactor: &mut Redactor<'_, 'a>, output: Value<'a>, place: Place) -> Value<'a> {
-    typed(redactor, output, place, Secrecy::Plain)
+pub fn output<'a>(redactor: &mut Redactor<'_, 'a>, output: Value<'a>, slot: Slot) -> Value<'a> {
+    typed(redactor, output, slot, Secrecy::Plain)
 }
 
 /// Redacts the `value` of a record, and keeps the `type` beside it true.
 pub fn typed<'a>(
     redactor: &mut Redactor<'_, 'a>,
     record: Value<'a>,
-    place: Place,
+    slot: Slot,
     secrecy: Secrecy,
 ) -> Value<'a> {
     let reshaped = redactor.reshaped;
-    let value = redactor.data(record.at("value"), place, secrecy);
+    let value = redactor.data(record.at("value"), slot, secrecy);
     let fits = redactor.reshaped == reshaped;
     redactor.members(record, |redactor, key, member| match key {
         "value" => (key, value),
-        "type" if fits => (key, redactor.part(&Layout::Keys, member, place.step(Step::Key(key)))),
+        "type" if fits => (key, redactor.part(&Layout::Keys, member, slot.step(Step::Key(key)))),
         "type" => (key, type_of(redactor.arena, value)),
-        _ => redactor.unlisted(key, member, place, Secrecy::Plain),
+        _ => redactor.unlisted(key, member, slot, Secrecy::Plain),
     })
 }
 
 /// Spells the keys in a list of paths as the redacted data spells them.
-pub fn paths<'a>(redactor: &mut Redactor<'_, 'a>, paths: Value<'a>, root: Place) -> Value<'a> {
+pub fn paths<'a>(redactor: &mut Redactor<'_, 'a>, paths: Value<'a>, root: Slot) -> Value<'a> {
     let arena = redactor.arena;
     paths.map(arena, |_, path| {
-        let mut place = root;
+        let mut slot = root;
         path.map(arena, |_, step| {
             let inner = step_value(step);
-            place = place.step(inner.as_str().map_or(Step::Index(inner.as_index().unwrap_or(0)), Step::Key));
-            let step = redactor.hidden_key(place).map_or(step, |key| respell(arena, step, key));
-            redactor.part(&Layout::Keys, step, place)
+            slot = slot.step(inner.as_str().map_or(Step::Index(inner.as_index().unwrap_or(0)), Step::Key));
+            let step = redactor.hidden_key(slot).map_or(step, |key| respell(arena, step, key));
+            redactor.part(&Layout::Keys, step, slot)
         })
     })
 }
@@ -59,4 +59,9 @@ fn type_of<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
         Data::Object(_) => Value::list(arena, ["object".into(), inner()]),
         _ => "dynamic".into(),
     }
+}
+
+/// Whether this member is the type of the value beside it.
+pub fn is_type(record: Value, key: &str) -> bool {
+    key == "type" && record.at(key).is_list() && record.get("value").is_some()
 }

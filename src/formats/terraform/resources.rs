@@ -1,9 +1,9 @@
 //! The records of resources and outputs that plans and shown state share.
 
 use super::{mask, schemas};
-use crate::formats::{Marker, Types, text};
+use crate::formats::{Evidence, Marker, Types, credentials, text};
 use crate::model::Resource;
-use crate::value::Value;
+use crate::value::{Arena, Value};
 
 /// The resource that a record is about, with these values.
 pub fn resource<'a>(types: &Types<'a>, record: Value<'a>, values: Value<'a>) -> Resource<'a> {
@@ -55,19 +55,22 @@ pub fn in_modules<'a>(types: &Types<'a>, values: Value<'a>) -> Vec<Resource<'a>>
     all
 }
 
-/// `module.a["x"].module.b[0]` as `module.a.module.b`.
-pub fn without_keys(address: &str) -> String {
-    let (mut bracketed, mut quoted, mut escaped) = (false, false, false);
-    let outside = |&c: &char| {
-        let was = bracketed;
-        match c {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' => escaped = true,
-            '"' => quoted = !quoted,
-            '[' | ']' if !quoted => bracketed = c == '[',
-            _ => {}
-        }
-        !was && !bracketed
-    };
-    address.chars().filter(outside).collect()
+/// The address of the outermost resource among the nodes that lead to one.
+pub fn address_among(ancestors: &[Value]) -> Option<String> {
+    let mut records = ancestors.iter().filter(|record| record.get("type").is_some());
+    records.find_map(|record| record.at("address").as_str()).map(str::to_owned)
+}
+
+/// Marks a resource's values, and learns their secrets.
+pub fn mark_resource<'a>(marker: &mut Marker<'_, 'a>, mut resource: Resource<'a>) -> Value<'a> {
+    if marker.evidence == Evidence::All {
+        resource.values = mark_remote_state(marker.arena, resource.type_name, resource.values);
+    }
+    marker.resource(&resource)
+}
+
+/// Marks what is named as a credential in another stack's outputs, whose marks Terraform drops, and in the
+/// settings of its backend.
+pub fn mark_remote_state<'a>(arena: &'a Arena, type_name: &str, values: Value<'a>) -> Value<'a> {
+    if type_name == "terraform_remote_state" { credentials::mark_named(arena, "", values) } else { values }
 }

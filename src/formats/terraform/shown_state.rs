@@ -1,12 +1,13 @@
 //! State as `show -json` prints it.
 
-use super::resources::{in_modules, mark_flagged, mark_modules, resource};
-use super::{layout, mask, recognize};
+use super::resources::{address_among, in_modules, mark_flagged, mark_modules, mark_resource, resource};
+use super::{declare, layout, mask, recognize, redact};
 use crate::error::Result;
 use crate::formats::{Document, Format, Marker, Syntax};
 use crate::model::Resource;
+use crate::rules::config::Selector;
 use crate::schema::Dialect;
-use crate::value::Value;
+use crate::value::{Arena, Value};
 
 pub struct ShownState;
 
@@ -23,8 +24,20 @@ impl Format for ShownState {
         &layout::SHOWN_STATE_SYNTAX
     }
 
+    fn grammar(&self) -> &'static [&'static str] {
+        layout::GRAMMAR
+    }
+
+    fn is_derived(&self, record: Value, key: &str) -> bool {
+        redact::is_type(record, key)
+    }
+
     fn recognize(&self, root: Value) -> Result<bool> {
         recognize::is_shown_state(root)
+    }
+
+    fn prepare<'a>(&self, arena: &'a Arena, rules: &Selector, root: Value<'a>) -> Value<'a> {
+        declare::rules(arena, rules, root)
     }
 
     fn mark<'a>(&self, marker: &mut Marker<'_, 'a>, root: Value<'a>) -> Value<'a> {
@@ -37,7 +50,7 @@ impl Format for ShownState {
             mark_modules(marker, values, &mut |marker, record| {
                 marker.member(record, "values", |marker, values| {
                     let values = mask::apply(marker.arena, values, record.at("sensitive_values"));
-                    marker.resource(&resource(marker.types, record, values))
+                    mark_resource(marker, resource(marker.types, record, values))
                 })
             })
         })
@@ -47,7 +60,11 @@ impl Format for ShownState {
         in_modules(&document.types, document.marked.at("values"))
     }
 
-    fn declare_marks<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
-        Ok(mask::complete(document.arena, &document.types, document.root))
+    fn address(&self, ancestors: &[Value]) -> Option<String> {
+        address_among(ancestors)
+    }
+
+    fn declare_marks<'a>(&self, document: &Document<'a>, rules: &Selector) -> Result<Value<'a>> {
+        Ok(declare::all(document.arena, &document.types, rules, document.root))
     }
 }

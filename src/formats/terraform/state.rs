@@ -2,17 +2,19 @@
 
 use foldhash::HashSet;
 
-use super::resources::{mark_flagged, strings};
+use super::paths::{pattern, sensitive_paths, spell_path};
+use super::resources::{mark_flagged, mark_resource, strings};
 use super::{layout, recognize, redact, schemas};
 use crate::codec::json;
 use crate::error::Result;
-use crate::formats::placeholders::Place;
 use crate::formats::redact::Secrecy;
 use crate::formats::{Document, Format, Marker, Redactor, Syntax, Types, edit, edit_each, text};
 use crate::model::Resource;
-use crate::path::{Cursor, Matcher, Pattern, Segment, Step};
-use crate::schema::{Dialect, Form, Shape};
-use crate::value::{Arena, Data, Lookup, Value};
+use crate::path::{Cursor, Matcher, Step};
+use crate::rules::config::Selector;
+use crate::schema::Dialect;
+use crate::secrets::Slot;
+use crate::value::{Arena, Value, marks};
 
 pub struct State;
 
@@ -27,6 +29,14 @@ impl Format for State {
 
     fn syntax(&self) -> &'static Syntax {
         &layout::STATE_SYNTAX
+    }
+
+    fn grammar(&self) -> &'static [&'static str] {
+        layout::GRAMMAR
+    }
+
+    fn is_derived(&self, record: Value, key: &str) -> bool {
+        redact::is_type(record, key)
     }
 
     fn recognize(&self, root: Value) -> Result<bool> {
@@ -66,18 +76,18 @@ impl Format for State {
         }
     }
 
-    fn declare_marks<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
-        Ok(complete(document.arena, &document.types, document.root))
+    fn declare_marks<'a>(&self, document: &Document<'a>, rules: &Selector) -> Result<Value<'a>> {
+        Ok(complete(document.arena, &document.types, rules, document.root))
     }
 
     fn redact_wrapper<'a>(
         &self,
         redactor: &mut Redactor<'_, 'a>,
         object: Value<'a>,
-        place: Place,
+        slot: Slot,
         secrecy: Secrecy,
     ) -> Option<Value<'a>> {
-        is_wrapper(object).then(|| redact::typed(redactor, object, place, secrecy))
+        is_wrapper(object).then(|| redact::typed(redactor, object, slot, secrecy))
     }
 }
 
@@ -91,20 +101,6 @@ pub fn is_wrapper(value: Value) -> bool {
             [name, _, ..] => names(*name, &["list", "set", "map", "object", "tuple"]),
             _ => names(kind, &["string", "number", "bool", "dynamic"]),
         }
-}
-
-/// The key or the index in one step of a path, however it is spelled.
-pub fn step_value(step: Value) -> Value {
-    step.get("value").map_or(step, step_value)
-}
-
-/// A path, as far as it can be followed. Cut short, it marks more and never less.
-pub fn pattern(path: Value) -> Pattern {
-    let segment = |step: &Value| {
-        let step = step_value(*step);
-        step.as_str().map(|key| Segment::Key(key.to_owned())).or(step.as_index().map(Segment::Index))
-    };
-    Pattern(path.items().iter().map_while(segment).collect())
 }
 
 /// The address of one instance of a resource.
@@ -146,8 +142,10 @@ fn mark_instance<'a>(marker: &mut Marker<'_, 'a>, record: Value<'a>, instance: V
         marker.member(instance, key, |marker, stored| {
             // Schemas and rules know nothing of the wrappers.
             let stored = sink(arena, mark(arena, &matcher, &matcher.root(), stored));
-            let marked =
-                marker.resource(&resource(arena, marker.types, record, instance, unwrapped(arena, stored)));
+            let marked = mark_resource(
+                marker,
+                resource(arena, marker.types, record, instance, unwrapped(arena, stored)),
+            );
             with_marks_of(arena, stored, marked)
         })
     })
@@ -206,18 +204,24 @@ fn sink<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
     }
 }
 
-/// The state with each path that the schema calls sensitive in `sensitive_attributes`.
-fn complete<'a>(arena: &'a Arena, types: &Types<'a>, state: Value<'a>) -> Value<'a> {
+/// The state with each path that the schema or the config calls secret in `sensitive_attributes`.
+fn complete<'a>(arena: &'a Arena, types: &Types<'a>, rules: &Selector, state: Value<'a>) -> Value<'a> {
     edit_each(arena, state, "resources", |record| {
         edit_each(arena, record, "instances", |instance| {
-            let Some(shape) = resource(arena, types, record, instance, Value::NULL).shape else {
-                return instance;
-            };
-            let mut wanted = Vec::new();
-            sensitive_paths(arena, shape, instance.at("attributes"), &mut Vec::new(), &mut wanted);
+            let (stored, mut wanted) = (instance.at("attributes"), Vec::new());
+            let Resource { shape, type_name, address, .. } = resource(arena, types, record, instance, stored);
+            if let Some(shape) = shape {
+                sensitive_paths(arena, shape, stored, &mut Vec::new(), &mut wanted);
+            }
+            if let Some(rules) = rules.of(type_name, address) {
+                let marked = marks::on_members(arena, rules.mark(arena, unwrapped(arena, stored)));
+                marks::find(marked, &Value::is_secret, &mut |steps| {
+                    wanted.push(spell_path(arena, shape, steps))
+                });
+            }
             let listed = instance.at("sensitive_attributes").items();
-            let known: HashSet<_> = listed.iter().map(|path| pattern(*path)).collect();
-            wanted.retain(|path| !known.contains(&pattern(*path)));
+            let mut known: HashSet<_> = listed.iter().map(|path| pattern(*path)).collect();
+            wanted.retain(|path| known.insert(pattern(*path)));
             if wanted.is_empty() {
                 return instance;
             }
@@ -232,51 +236,4 @@ fn complete<'a>(arena: &'a Arena, types: &Types<'a>, state: Value<'a>) -> Value<
             )
         })
     })
-}
-
-/// Terraform plans an update if the paths differ from its own at all, so these are exactly its own: an
-/// attribute counts even when null, absent or inside another sensitive one, and a path stops at a set.
-fn sensitive_paths<'a>(
-    arena: &'a Arena,
-    shape: Shape<'a>,
-    value: Value<'a>,
-    at: &mut Vec<Value<'a>>,
-    found: &mut Vec<Value<'a>>,
-) {
-    if !shape.holds_secret() {
-        return;
-    }
-    // Blocks with a dynamic attribute are stored as one dynamic value.
-    let value =
-        if is_wrapper(value) && !matches!(shape.form(), Form::Object(_)) { value.at("value") } else { value };
-    let typed = |kind: &'a str, value| Value::object(arena, [("type", kind.into()), ("value", value)]);
-    let index =
-        |key, kind: &'a str| typed("index", Value::object(arena, [("value", key), ("type", kind.into())]));
-    let (start, depth) = (found.len(), at.len());
-    let mut enter = |step, shape, child| {
-        at.push(step);
-        sensitive_paths(arena, shape, child, at, found);
-        at.truncate(depth);
-    };
-    if let (Form::Object(_), Data::Object(members)) = (shape.form(), value.data) {
-        let mut members = Lookup::new(members);
-        for (name, inner) in shape.members().filter(|member| member.1.holds_secret()) {
-            enter(typed("get_attr", name.into()), inner, members.get(name).unwrap_or(Value::NULL));
-        }
-    } else {
-        for (step, child) in value.children() {
-            let Some(inner) = shape.child(step) else { continue };
-            match step {
-                Step::Key(key) => enter(index(key.into(), "string"), inner, child),
-                Step::Index(place) => enter(index(place.into(), "number"), inner, child),
-            }
-        }
-    }
-    let lifted = matches!(shape.form(), Form::Set(_)) && found.len() > start;
-    if lifted {
-        found.truncate(start);
-    }
-    if lifted || shape.secret {
-        found.push(Value::list(arena, at.iter().copied()));
-    }
 }

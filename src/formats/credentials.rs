@@ -1,0 +1,32 @@
+//! Credentials that nothing marks, told by their names.
+
+use crate::path::Step;
+use crate::secrets::is_credential_name;
+use crate::value::{Arena, Data, Value};
+
+/// What people give a provider that wants credentials but will not use them.
+const DUMMIES: [&str; 5] = ["test", "mock", "fake", "dummy", "none"];
+
+/// Marks each string under a credential's name in a provider's settings. Schemas miss some, such as AWS's.
+pub fn mark_settings<'a>(arena: &'a Arena, name: &str, settings: Value<'a>) -> Value<'a> {
+    let below = |step: Step, child| mark_settings(arena, step.key().unwrap_or(name), child);
+    settings.map(arena, below).marked_if(settings.as_str().is_some() && is_credential_name(name))
+}
+
+/// Marks a value that is named as a credential, or else each member in it that is. A switch is none.
+pub fn mark_named<'a>(arena: &'a Arena, name: &str, value: Value<'a>) -> Value<'a> {
+    let has_text =
+        |leaf: Value| matches!(leaf.data, Data::Number(_)) || leaf.as_str().is_some_and(|it| !it.is_empty());
+    if is_credential_name(name) && value.any(&has_text) {
+        return value.marked();
+    }
+    value.map(arena, |step, child| mark_named(arena, step.key().unwrap_or_default(), child))
+}
+
+/// The value with null for each dummy credential, which is hidden but not sought.
+pub fn without_dummies<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value.as_str() {
+        Some(text) if DUMMIES.contains(&text) => Value::NULL,
+        _ => value.map(arena, |_, child| without_dummies(arena, child)),
+    }
+}
