@@ -9,6 +9,8 @@ import { decode, encode } from "./wire";
 /** One difference. */
 export interface Change {
   kind: "add" | "delete" | "update";
+  /** With `live`: whether `before` is what the user wrote before (an edit) or what the service holds (drift). */
+  cause?: "edit" | "drift";
   /** It stops at a secret. An index counts in `news`, but the last one of a deleted element in `olds`. */
   path: string;
   /** Whether a `replace` rule covers it. */
@@ -37,6 +39,11 @@ export interface DiffResult {
   suppressed: Suppression[];
 }
 
+export interface DiffOptions {
+  /** What the service holds. With it, `olds` is what the user wrote before, and each change has a `cause`. */
+  live?: unknown;
+}
+
 export interface RenderDiffOptions {
   /** `"text"` unless given. */
   format?: "text" | "markdown";
@@ -47,9 +54,11 @@ export interface RenderDiffOptions {
 }
 
 /** Compares two values under rules. */
-export function diff(olds: unknown, news: unknown, rules?: Rules): DiffResult {
+export function diff(olds: unknown, news: unknown, rules?: Rules, options: DiffOptions = {}): DiffResult {
+  checkOptions(options, ["live"]);
   const [compiled, before, after] = [compile(rules), encode(olds), encode(news)];
-  return decode(core(() => compiled.diff(before, after))) as unknown as DiffResult;
+  const live = options.live === undefined ? undefined : encode(options.live);
+  return decode(core(() => compiled.diff(before, after, live))) as unknown as DiffResult;
 }
 
 /**

@@ -1,19 +1,32 @@
+import { isObject } from "./envelope";
+import type { Fields } from "./envelope";
 import { check } from "./errors";
 import { core, native } from "./native";
-import { encode } from "./wire";
+import { Encoder, decode, encode } from "./wire";
 
 /** A way in which two spellings mean the same. A value that it cannot parse is compared as it is. */
 export type Comparer =
+  | "awsAccount"
   | "base64"
   | "case"
   | "dns"
   | "duration"
+  | "float32"
   | "ip"
+  | "keyCase"
   | "lastSegment"
   | "oneOrMany"
+  | "quantity"
   | "scalar"
   | "timestamp"
-  | "trim";
+  | "trim"
+  | "version"
+  | "whitespace";
+
+/** A way to read text as the data that it stands for. Text that does not decode is compared as it is. */
+export type Decoding = "base64" | "csv" | "json" | "url" | "xml" | "yaml";
+
+export type PresetName = keyof Presets;
 
 /** How the values at the paths that match a pattern are compared. */
 export interface Rule {
@@ -23,6 +36,10 @@ export interface Rule {
   readonly replace?: boolean;
   /** Secret on both sides, whatever the values say. */
   readonly secret?: boolean;
+  /** As `secret`, where the members beside it have all these values. */
+  readonly secretIf?: { readonly [member: string]: unknown };
+  /** A secret here or below has no copies to seek. It stays secret itself. */
+  readonly public?: boolean;
   /** A string here holds JSON, and paths go on inside it. */
   readonly json?: boolean;
   /** `true`: order is nothing, counts matter. `"set"`: counts are nothing too. */
@@ -35,7 +52,19 @@ export interface Rule {
   readonly emptyIsAbsent?: boolean;
   /** The server may fill it in: absent on the new side is no change. */
   readonly computed?: boolean;
+  /** The service does not tell the truth here, so only edits count. Without `live`, `diff` disregards it. */
+  readonly writeOnly?: boolean;
   readonly compare?: Comparer | readonly Comparer[];
+  /** Each key and its string are one value. For an element of a list, a list stands for all its strings. */
+  readonly aliases?: { readonly [text: string]: string | readonly string[] };
+  /** A regular expression, without backreferences or lookaround. Every match is dropped before comparing. */
+  readonly strip?: string;
+  /** Text here is encoded so, from the outside in. Paths go on inside it, and it equals the same data unencoded. */
+  readonly decode?: Decoding | readonly Decoding[];
+  /** The preset's rules apply to the value here. Your own beat them. */
+  readonly preset?: PresetName;
+  /** What it returns for each side's plain value is compared in place of it. It gets no absent or unknown value. */
+  normalize?(this: void, value: unknown): unknown;
 }
 
 /** Rules by path pattern. Those that match one path add up. */
@@ -53,62 +82,63 @@ export interface Presets {
   registryAuth(path: string): Rules;
 }
 
-function under(path: string, rules: Rules): Rules {
-  check(typeof path === "string", "a preset takes a path");
-  const join = (rest: string) => (path === "" ? rest.replace(/^\./, "") : path + rest);
-  return Object.fromEntries(Object.entries(rules).map(([rest, rule]) => [join(rest), rule]));
+function preset(name: PresetName): (path: string) => Rules {
+  return (path) => {
+    check(typeof path === "string", "a preset takes a path");
+    return JSON.parse(core(() => native.presetRules(name, path))) as Rules;
+  };
 }
-
-const oneOrMany = (...more: Comparer[]): Rule => ({ unordered: "set", compare: ["oneOrMany", ...more] });
 
 /** Rules for well-known values, to spread into your own. */
 export const presets: Presets = {
-  iamPolicy: (path) =>
-    under(path, {
-      "": { json: true },
-      ".Statement": oneOrMany(),
-      ".Statement[*].Action": oneOrMany(),
-      ".Statement[*].NotAction": oneOrMany(),
-      ".Statement[*].Resource": oneOrMany(),
-      ".Statement[*].NotResource": oneOrMany(),
-      ".Statement[*].Principal.*": oneOrMany(),
-      ".Statement[*].NotPrincipal.*": oneOrMany(),
-      ".Statement[*].Condition.*.*": oneOrMany("scalar"),
-    }),
-  containerDefinitions: (path) =>
-    under(path, {
-      "": { json: true, key: "name" },
-      "[*].environment": { key: "name" },
-      "[*].secrets": { key: "name" },
-      ".**": { emptyIsAbsent: true },
-    }),
-  registryAuth: (path) =>
-    under(path, {
-      "": { json: true },
-      "[*].username": { ignore: true },
-      "[*].password": { ignore: true, secret: true },
-      // Also where one entry, or a map of them, was given by mistake.
-      ".**.password": { secret: true },
-    }),
+  iamPolicy: preset("iamPolicy"),
+  containerDefinitions: preset("containerDefinitions"),
+  registryAuth: preset("registryAuth"),
 };
 
 type Compiled = InstanceType<typeof native.CompiledRules>;
+type Normalize = (value: unknown) => unknown;
+
+/** Sets the functions of `normalize` rules aside, and leaves an index for each. */
+class RulesEncoder extends Encoder {
+  readonly functions: Normalize[] = [];
+
+  protected override object(value: Fields): unknown {
+    if (typeof value.normalize !== "function") return super.object(value);
+    const normalize = value.normalize as Normalize;
+    if (!this.functions.includes(normalize)) this.functions.push(normalize);
+    return super.object({ ...value, normalize: { function: this.functions.indexOf(normalize) } });
+  }
+}
+
+/** A `normalize` function as the core calls it. No encoded value starts with "!". */
+function forCore(normalize: Normalize): (value: string) => string {
+  return (value) => {
+    try {
+      return encode(normalize(decode(value)));
+    } catch (error) {
+      return `!${isObject(error) && typeof error.message === "string" ? error.message : "no Error"}`;
+    }
+  };
+}
 
 const CACHED = 256;
-const cache = new Map<string, Compiled>();
+const cache = new Map<string, { compiled: Compiled; functions: Normalize[] }>();
 
 /**
- * Compiles rules, or finds them compiled. They are known by their text, so that a literal in a loop is
- * compiled once and an object that was changed since is compiled again.
+ * Compiles rules, or finds them compiled. They are known by their text and their functions, so that a literal
+ * in a loop is compiled once and an object that was changed since is compiled again.
  * @internal
  */
 export function compile(rules: Rules | undefined): Compiled {
-  const text = encode(rules);
-  let compiled = cache.get(text);
-  if (!compiled) {
-    compiled = core(() => new native.CompiledRules(text));
-    if (cache.size >= CACHED) cache.delete(cache.keys().next().value as string);
-    cache.set(text, compiled);
+  const encoder = new RulesEncoder(true);
+  const [text, { functions }] = [encoder.encode(rules), encoder];
+  const known = cache.get(text);
+  if (known?.functions.length === functions.length && known.functions.every((it, n) => it === functions[n])) {
+    return known.compiled;
   }
+  const compiled = core(() => new native.CompiledRules(text, functions.map(forCore)));
+  if (cache.size >= CACHED) cache.delete(cache.keys().next().value as string);
+  cache.set(text, { compiled, functions });
   return compiled;
 }

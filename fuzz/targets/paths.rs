@@ -9,9 +9,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     let Ok(pattern) = Pattern::parse(text) else { return };
     assert_eq!(Pattern::parse(&pattern.to_string()).unwrap(), pattern);
-    assert!(pattern.overlaps(&pattern));
+    assert!(pattern.overlaps(&pattern, &mut 0));
     let matcher = Matcher::new([(&pattern, 0)]);
-    let steps = pattern.0.iter().map(|segment| segment.step().unwrap_or(Step::Index(0)));
+    let steps = pattern.0.iter().map(|segment| match segment {
+        Segment::Prefix(start) => Step::Key(start),
+        _ => segment.step().unwrap_or(Step::Index(0)),
+    });
     let end = steps.fold(matcher.root(), |at, step| matcher.step(&at, step));
     assert_eq!(matcher.matches(&end).count(), 1);
 });

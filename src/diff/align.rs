@@ -1,20 +1,25 @@
 //! Rewrites what a service returned in the order and the spelling that its user chose.
 
 use super::Differ;
-use super::carry::Strays;
+use super::carry::{Unmatched, by_position, by_value};
 use super::judge::{Side, Verdict};
 use super::pairing::Fate;
-use super::place::Place;
-use super::rules::{Flags, Rules};
 use crate::codec::json;
 use crate::error::Result;
 use crate::path::Step;
-use crate::secrets::Copies;
-use crate::value::marks::overlay;
+use crate::rules::{Flags, Question, Rules, RulesAt};
+use crate::secrets::Finder;
 use crate::value::{Arena, Data, Lookup, Member, Value};
 
-/// What only the actual value can tell.
-const KEPT: Flags = Flags::IGNORE.union(Flags::COMPUTED);
+/// What an aligned value is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alignment {
+    /// To be stored as outputs. Where the service does not tell the truth, it has what was desired.
+    Outputs,
+    /// To be stored as inputs. It also has the desired secrets that the service left out, and no computed value
+    /// that was not desired.
+    Inputs,
+}
 
 /// `actual`, ordered and spelled as `desired` wherever the rules call them equal, with both sides' marks.
 pub fn align<'a>(
@@ -23,79 +28,132 @@ pub fn align<'a>(
     actual: Value<'a>,
     desired: Value<'a>,
 ) -> Result<Value<'a>> {
-    let (differ, root) = (Differ::new(arena, [actual, desired]), Place::root(rules));
-    let [actual, desired] = [actual, desired].map(|value| differ.prepare(value, false, &root));
-    let mut copies = Copies::new(arena);
-    differ.teach(&mut copies, [actual, desired]);
-    let aligned = Aligner { differ: &differ, arena, copies }.value(Some(actual), Some(desired), &root);
+    align_from(arena, &RulesAt::two_way(rules), [actual, desired])
+}
+
+/// As [`align`], for what a service returned.
+pub fn align_as<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    actual: Value<'a>,
+    desired: Value<'a>,
+    alignment: Alignment,
+) -> Result<Value<'a>> {
+    let question = match alignment {
+        Alignment::Outputs => Question::Outputs,
+        Alignment::Inputs => Question::Inputs,
+    };
+    align_from(arena, &RulesAt::asking(rules, question), [actual, desired])
+}
+
+fn align_from<'a>(arena: &'a Arena, root: &RulesAt, values: [Value<'a>; 2]) -> Result<Value<'a>> {
+    let (differ, values) = Differ::prepared(arena, values, root)?;
+    let finder = differ.finder(&values, root);
+    let kept =
+        if root.question == Question::Inputs { Flags::IGNORE } else { Flags::IGNORE | Flags::COMPUTED };
+    let aligned =
+        Aligner { differ: &differ, arena, finder, kept }.value(Some(values[0]), Some(values[1]), root);
     differ.finish(aligned.unwrap_or(Value::NULL))
 }
 
 struct Aligner<'d, 'a> {
     differ: &'d Differ<'a>,
     arena: &'a Arena,
-    copies: Copies<'a>,
+    finder: Finder,
+    /// The rules under which only the actual value can tell.
+    kept: Flags,
 }
 
 impl<'a> Aligner<'_, 'a> {
     /// None is an absent member, which differs from a null one in spelling.
-    fn value(&self, actual: Option<Value<'a>>, desired: Option<Value<'a>>, at: &Place) -> Option<Value<'a>> {
+    fn value(
+        &self,
+        actual: Option<Value<'a>>,
+        desired: Option<Value<'a>>,
+        at: &RulesAt,
+    ) -> Option<Value<'a>> {
         let differ = self.differ;
         let (old, new) = (actual.unwrap_or(Value::NULL), desired.unwrap_or(Value::NULL));
         let keep = || actual.map(|actual| self.with_marks(self.unmatched(actual), new));
-        let data = match differ.judge(old, new, at) {
+        let take = || desired.map(|desired| self.with_marks(differ.mark_texts(desired), old));
+        let holds_kept =
+            || differ.holds(old, Side::Old, self.kept, at) || differ.holds(new, Side::New, Flags::IGNORE, at);
+        let verdict = differ
+            .excuse_for_member(actual, new, at)
+            .map_or_else(|| differ.judge(old, new, at), Verdict::Excused);
+        let data = match verdict {
             Verdict::Differs => return keep(),
-            Verdict::Excused(flag) if flag.intersects(KEPT) => return keep(),
-            Verdict::Excused(Flags::EMPTY | Flags::DEFAULT)
-                if differ.holds(old, Side::Old, KEPT, at)
-                    || differ.holds(new, Side::New, Flags::IGNORE, at) =>
+            Verdict::Excused(flag) if flag.intersects(self.kept) => return keep(),
+            Verdict::Excused(Flags::EMPTY | Flags::DEFAULT) if holds_kept() => return keep(),
+            Verdict::Excused(Flags::WRITE_ONLY)
+                if at.question == Question::Outputs && (new.is_null() || new.any(&Value::is_unknown)) =>
             {
                 return keep();
             }
             // An asset that is equal may have come without its content, or without its hash.
             Verdict::Same if matches!(old.data, Data::Opaque(..)) && old.contains_secret() => return keep(),
-            Verdict::Same | Verdict::Excused(_) => {
-                return desired.map(|desired| self.with_marks(differ.seal(desired), old));
+            Verdict::Same | Verdict::Excused(_) => return take(),
+            Verdict::Rewritten(..) => {
+                let (old, new) =
+                    (actual.map(|it| self.unmatched(it)), desired.map(|it| differ.mark_texts(it)));
+                let (chosen, other) =
+                    if differ.is_equal(verdict, at) && !holds_kept() { (new, old) } else { (old, new) };
+                return Some(by_value(self.arena, chosen?, other.unwrap_or(Value::NULL)));
             }
             Verdict::Bare(old, new) => self.value(Some(old), Some(new), &at.bare())?,
             Verdict::Objects(olds, news) => self.object(olds, news, at),
             Verdict::Lists(olds, news) => {
                 let items = self.list(olds, news, at);
                 let (old, new) = (differ.open(old, at), differ.open(new, at));
-                let like = if old.is_list() != new.is_list() && differ.equal_lists(olds, news, at) {
-                    new
-                } else {
-                    old
-                };
+                let respelled = old.is_list() != new.is_list() && differ.equal_lists(olds, news, at);
+                let like = if respelled { new } else { old };
                 match items[..] {
                     [only] if !like.is_list() && !only.is_list() && !only.is_null() => only,
                     _ => Value::list(self.arena, items),
                 }
             }
         };
+        Some(self.spelled(data, old, new, at))
+    }
+
+    /// Aligned data in the form of the desired value: as data, or as text.
+    fn spelled(&self, data: Value<'a>, old: Value<'a>, new: Value<'a>, at: &RulesAt) -> Value<'a> {
+        let differ = self.differ;
         let secret = [old, new].iter().any(|side| differ.open(*side, at).is_secret());
-        let Some(desired_data) = differ.opened(new, at) else {
-            return Some(new.with_data(data.data).marked_if(secret || data.is_secret()));
+        let Some(desired) = differ.decoded(new, at) else {
+            let is_copy =
+                old.as_str().is_some_and(|text| self.finder.in_text(text)) && !data.contains_secret();
+            return new.with_data(data.data).marked_if(secret || is_copy || data.is_secret());
         };
-        let written = json::write(data);
-        let text = match old.as_str() {
-            _ if data.same_data(desired_data) => new,
-            Some(_) if written == json::write(differ.open(old, at)) => old,
-            _ => Value::string(self.arena, &written),
+        let text = if data.same_data(desired.data) {
+            new
+        } else if at.decodings().is_only_json() {
+            let written = json::write(data);
+            let unchanged = old.as_str().is_some() && written == json::write(differ.open(old, at));
+            if unchanged {
+                self.unmatched(old)
+            } else {
+                self.finder.mark(self.arena, Value::string(self.arena, &written))
+            }
+        } else if old.as_str().is_some() {
+            // Only JSON can be written again without loss.
+            self.unmatched(old)
+        } else {
+            return data.marked_if(secret);
         };
-        Some(text.marked_if(secret || data.contains_secret()))
+        text.marked_if(secret || data.contains_secret())
     }
 
     /// A value that stays as the service gave it, and so may hold the user's secrets unmarked.
     fn unmatched(&self, actual: Value<'a>) -> Value<'a> {
-        self.copies.mark(self.differ.seal(actual))
+        self.finder.mark(self.arena, self.differ.mark_texts(actual))
     }
 
     fn with_marks(&self, value: Value<'a>, other: Value<'a>) -> Value<'a> {
-        overlay(self.arena, value, self.differ.seal(other))
+        by_position(self.arena, value, self.differ.mark_texts(other))
     }
 
-    fn object(&self, olds: &[Member<'a>], news: &[Member<'a>], at: &Place) -> Value<'a> {
+    fn object(&self, olds: &[Member<'a>], news: &[Member<'a>], at: &RulesAt) -> Value<'a> {
         let (mut in_olds, mut in_news) = (Lookup::new(olds), Lookup::new(news));
         let wanted = news.iter().map(|&(key, new)| (key, in_olds.get(key), Some(new)));
         let rest =
@@ -103,11 +161,11 @@ impl<'a> Aligner<'_, 'a> {
         let members = wanted.chain(rest);
         let aligned = |(key, old, new)| Some((key, self.value(old, new, &at.child(Step::Key(key)))?));
         let members: Vec<_> = members.filter_map(aligned).collect();
-        let copied = members.iter().any(|m| self.copies.in_text(m.0) && in_news.get(m.0).is_none());
+        let copied = members.iter().any(|m| self.finder.in_text(m.0) && in_news.get(m.0).is_none());
         Value::object(self.arena, members).marked_if(copied)
     }
 
-    fn list(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> Vec<Value<'a>> {
+    fn list(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &RulesAt) -> Vec<Value<'a>> {
         let differ = self.differ;
         let pairing = differ.pair(olds, news, at);
         let mut placed: Vec<_> = (pairing.news.iter().enumerate())
@@ -115,25 +173,35 @@ impl<'a> Aligner<'_, 'a> {
                 Fate::Paired(old) | Fate::Repeats(old) => {
                     self.value(Some(olds[old]), Some(news[new]), &at.element(new))
                 }
-                Fate::Echo | Fate::Alone => None,
+                Fate::Alone if at.element(new).has(Flags::WRITE_ONLY) => {
+                    self.value(None, Some(news[new]), &at.element(new))
+                }
+                Fate::Duplicate | Fate::Alone => None,
             })
             .collect();
-        let (mut last, strays) = (Vec::new(), Strays::new(news, &pairing.news));
+        let is_dropped = |at: &RulesAt| {
+            let untold = at.has(Flags::WRITE_ONLY) && !news.is_empty();
+            untold || (at.question == Question::Inputs && at.has(Flags::COMPUTED_ELEMENT | Flags::WRITE_ONLY))
+        };
+        let (mut last, unmatched_marks) = (Vec::new(), Unmatched::new(news, &pairing.news));
         for (index, (&old, &fate)) in olds.iter().zip(&pairing.olds).enumerate() {
             match fate {
                 Fate::Paired(_) => {}
-                Fate::Repeats(new) if !differ.holds(old, Side::Old, KEPT, &at.element(index)) => {
+                Fate::Repeats(new) if !differ.holds(old, Side::Old, self.kept, &at.element(index)) => {
                     placed[new] = placed[new].map(|twin| self.with_marks(twin, old));
                 }
                 Fate::Repeats(new) => last.push(self.with_marks(self.unmatched(old), news[new])),
-                Fate::Echo | Fate::Alone => last.push(strays.mark(self.arena, self.unmatched(old))),
+                Fate::Duplicate | Fate::Alone if is_dropped(&at.element(index)) => {}
+                Fate::Duplicate | Fate::Alone => {
+                    last.push(unmatched_marks.mark(self.arena, self.unmatched(old)))
+                }
             }
         }
         let aligned: Vec<_> = placed.into_iter().flatten().chain(last.iter().copied()).collect();
 
         // Respelled as a bare name, a link can pair with one that it did not pair with before. Hiding a
         // difference would be worse than an odd spelling, so then only the order is taken.
-        let regrouped = at.has(Flags::UNORDERED | Flags::KEY) && at.reaches(Flags::INTRANSITIVE);
+        let regrouped = at.has(Flags::UNORDERED | Flags::KEY) && !at.is_transitive();
         if !regrouped || differ.equal_lists(olds, news, at) || !differ.equal_lists(&aligned, news, at) {
             return aligned;
         }
@@ -141,7 +209,7 @@ impl<'a> Aligner<'_, 'a> {
         order.sort_by_key(|(_, fate)| if let Fate::Paired(new) = fate { *new } else { usize::MAX });
         let marked = |(&old, &fate): (&Value<'a>, &Fate)| match fate {
             Fate::Paired(new) | Fate::Repeats(new) => self.with_marks(self.unmatched(old), news[new]),
-            Fate::Echo | Fate::Alone => strays.mark(self.arena, self.unmatched(old)),
+            Fate::Duplicate | Fate::Alone => unmatched_marks.mark(self.arena, self.unmatched(old)),
         };
         order.into_iter().map(marked).collect()
     }

@@ -2,11 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::judge::{Differ, Side, content_hash};
-use super::place::Place;
-use super::rules::Flags;
-use super::scalar;
+use super::Differ;
+use super::judge::{Side, content_hash};
 use crate::path::Step;
+use crate::rules::{Flags, Question, RulesAt, fold_case};
 use crate::value::{Data, Opaque, Value, field, hash_of};
 
 const ABSENT: u64 = 0;
@@ -15,7 +14,7 @@ const OBJECT: u64 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Grain {
-    /// Equal values hash alike, unless it takes `computed` or `lastSegment` to make them equal.
+    /// Equal values hash alike, unless it takes `computed`, an abbreviation or a service's habits to make them equal.
     Fine,
     /// Equal values always hash alike.
     Coarse,
@@ -26,17 +25,18 @@ pub(super) type Clues = SmallVec<[u64; 2]>;
 
 impl<'a> Differ<'a> {
     /// None for a value that equals nothing, because an unknown in it counts.
-    pub fn hash(&self, value: Value<'a>, grain: Grain, at: &Place) -> Option<u64> {
-        if at.has(Flags::IGNORE) || (grain == Grain::Coarse && at.has(Flags::COMPUTED)) {
+    pub fn hash(&self, value: Value<'a>, grain: Grain, at: &RulesAt) -> Option<u64> {
+        let may_be_absent = at.has(Flags::COMPUTED) || at.question.excuses_withheld();
+        if at.has(Flags::SKIPPED | Flags::XML_ORDER) || (grain == Grain::Coarse && may_be_absent) {
             return Some(ABSENT);
         }
-        let hash = self.hash_present(self.open(value, at), grain, at)?;
+        let hash = self.hash_present(self.compared(value, at), grain, at)?;
         let like = |other: Value<'a>| self.hash_present(other, grain, at) == Some(hash);
         let empty = at.has(Flags::EMPTY) && (hash == LIST || hash == OBJECT || like("".into()));
         Some(if empty || self.with_default(at, like) == Some(true) { ABSENT } else { hash })
     }
 
-    fn hash_present(&self, value: Value<'a>, grain: Grain, at: &Place) -> Option<u64> {
+    fn hash_present(&self, value: Value<'a>, grain: Grain, at: &RulesAt) -> Option<u64> {
         Some(match value.data {
             _ if !self.visit(value, at) => return None,
             Data::Unknown(_) => return None,
@@ -47,7 +47,7 @@ impl<'a> Differ<'a> {
             }
             Data::Object(members) => members.iter().try_fold(OBJECT, |sum, &(key, member)| {
                 let hash = self.hash(member, grain, &at.child(Step::Key(key)))?;
-                Some(if hash == ABSENT { sum } else { sum.wrapping_add(hash_of((key, hash))) })
+                Some(if hash == ABSENT { sum } else { sum.wrapping_add(hash_key(key, hash, at)) })
             })?,
             Data::Opaque(Opaque::Reference, fields) => hash_of(field(fields, "urn").map(Value::data_hash)),
             // One side may lack the hash of its content, and the other the content.
@@ -55,7 +55,7 @@ impl<'a> Differ<'a> {
             Data::Opaque(_, fields) => content_hash(fields).map_or_else(|| value.data_hash(), hash_of),
             _ => {
                 let mut kept = None;
-                scalar::hashes(value, at.flags, |hash| {
+                at.leaf_hashes(self.innermost(value, at), |hash| {
                     kept = kept.filter(|_| grain == Grain::Coarse).or(Some(hash));
                 });
                 hash_of(kept)
@@ -63,7 +63,7 @@ impl<'a> Differ<'a> {
         })
     }
 
-    fn hash_list(&self, items: &[Value<'a>], grain: Grain, at: &Place) -> Option<u64> {
+    fn hash_list(&self, items: &[Value<'a>], grain: Grain, at: &RulesAt) -> Option<u64> {
         let optional = if grain == Grain::Coarse { Flags::COMPUTED_ELEMENT } else { Flags::empty() };
         let mut hashes: SmallVec<[u64; 8]> = SmallVec::new();
         for (index, &item) in items.iter().enumerate() {
@@ -72,7 +72,7 @@ impl<'a> Differ<'a> {
             } else {
                 at.element(index)
             };
-            if !place.has(Flags::IGNORE | optional) {
+            if !place.has(Flags::SKIPPED | optional) {
                 hashes.push(self.hash(item, grain, &place)?);
             }
         }
@@ -90,18 +90,21 @@ impl<'a> Differ<'a> {
     }
 
     /// Calls back with the clues in each leaf. They tell values apart where nearly all is `computed`.
-    pub fn clues(&self, value: Value<'a>, side: Side, path: u64, at: &Place, each: &mut impl FnMut(Clues)) {
+    pub fn clues(&self, value: Value<'a>, side: Side, path: u64, at: &RulesAt, each: &mut impl FnMut(Clues)) {
         // Where one-or-many nests, a leaf's equal may stand at another depth, under other rules.
         let adrift = at.has(Flags::ONE_OR_MANY) && at.element(0).has(Flags::ONE_OR_MANY);
-        if at.has(Flags::IGNORE) || adrift || !self.visit(value, at) {
+        if at.has(Flags::SKIPPED | Flags::XML_ORDER) || adrift || !self.visit(value, at) {
             return;
         }
-        let value = self.open(value, at);
-        let withheld = || at.has(Flags::WRITE_ONLY) && value.is_secret();
-        if side == Side::New && (withheld() || self.vacancy(value, side, at).is_some()) {
+        let value = self.compared(value, at);
+        let may_be_left_out = || self.excuse_for_member(None, value, at).is_some();
+        if side == Side::New && (may_be_left_out() || self.excuse_as_absent(value, side, at).is_some()) {
             return;
         }
+        // Where drift to null does not count, an old null is as good as any leaf.
+        let null = (at.question == Question::ReplacingDrift).then(|| hash_of((path, ABSENT)));
         match value.data {
+            Data::Null if side == Side::Old => each(null.into_iter().collect()),
             Data::Null | Data::Unknown(_) | Data::Opaque(..) => {}
             Data::List(items) => {
                 for (index, &item) in items.iter().enumerate() {
@@ -111,25 +114,33 @@ impl<'a> Differ<'a> {
             _ if at.has(Flags::ONE_OR_MANY) => self.clues(value, side, path, &at.bare(), each),
             Data::Object(members) => {
                 for &(key, member) in members {
-                    self.clues(member, side, hash_of((path, key)), &at.child(Step::Key(key)), each);
+                    self.clues(member, side, hash_key(key, path, at), &at.child(Step::Key(key)), each);
                 }
             }
-            _ => each(leaf_clues(value, side, path, at.flags)),
+            _ => {
+                let mut clues = leaf_clues(self.innermost(value, at), side, path, at);
+                clues.extend(null.filter(|_| side == Side::New));
+                each(clues);
+            }
         }
     }
 }
 
-/// Under `lastSegment`, either the old link ends in the whole new one, or it is one of the new one's endings.
-fn leaf_clues(leaf: Value, side: Side, path: u64, flags: Flags) -> Clues {
-    let mut endings = Clues::new();
-    scalar::hashes(leaf, flags, |hash| endings.push(hash));
-    let (is, ends_in) = (|hash| hash_of((path, hash, true)), |hash| hash_of((path, hash, false)));
-    let whole = endings.pop().unwrap_or_default();
-    let mut clues = smallvec![ends_in(whole)];
+fn hash_key(key: &str, with: u64, object: &RulesAt) -> u64 {
+    if object.has(Flags::KEY_CASE) { hash_of((&*fold_case(key), with)) } else { hash_of((key, with)) }
+}
+
+/// Where a leaf can be abbreviated, either the new one is short for the old one, or the old one for the new one.
+fn leaf_clues(leaf: Value, side: Side, path: u64, at: &RulesAt) -> Clues {
+    let mut forms = Clues::new();
+    at.leaf_hashes(leaf, |hash| forms.push(hash));
+    let (is, has_form) = (|hash| hash_of((path, hash, true)), |hash| hash_of((path, hash, false)));
+    let whole = forms.pop().unwrap_or_default();
+    let mut clues = smallvec![has_form(whole)];
     match side {
-        _ if !flags.contains(Flags::LAST_SEGMENT) => {}
-        Side::Old => clues.extend(endings.into_iter().map(ends_in).chain([is(whole)])),
-        Side::New => clues.extend(endings.into_iter().map(is)),
+        _ if !at.abbreviates() => {}
+        Side::Old => clues.extend(forms.into_iter().map(has_form).chain([is(whole)])),
+        Side::New => clues.extend(forms.into_iter().map(is)),
     }
     clues
 }

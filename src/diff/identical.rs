@@ -8,7 +8,7 @@ use crate::value::{Data, Lookup, Member, Value, combine, hash_of};
 impl Differ<'_> {
     /// Calls back with each container of `new` on the way to the first difference, by its [`address`].
     pub fn identical(&self, old: &Value, new: &Value, differs: &mut impl FnMut(*const ())) -> bool {
-        !self.texts.hold_unknown() && same(old, new, differs)
+        !self.texts.hold_unknown.get() && same(old, new, differs)
     }
 }
 

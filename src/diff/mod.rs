@@ -1,114 +1,62 @@
-//! The one diff: two values, compared under rules.
+//! The one diff: values, compared under rules.
 //!
-//! [`Differ::judge`] decides a single pair of nodes. Equality, the report and [`align`] are three
+//! [`Differ::judge`] decides a single pair of nodes. Equality, the report, [`align`] and [`carry()`] are
 //! recursions over its verdicts, so they cannot disagree. Hashes only propose which elements to try.
 
+mod absence;
 mod align;
-mod carry;
-mod conflicts;
-mod duration;
+pub mod carry;
+mod conceal;
+mod differ;
 mod hash;
 mod identical;
 mod judge;
+mod live;
 pub mod pairing;
-mod place;
 mod report;
-mod rules;
-mod scalar;
+mod result;
+mod rewrite;
 mod secrets;
 pub mod suggest;
+mod texts;
 
-pub use align::align;
-pub use carry::carry;
-pub use report::diff;
-pub use rules::Rules;
+pub use crate::rules::Rules;
+pub use align::{Alignment, align, align_as};
+pub use carry::by_rules as carry;
+pub use live::{Live, diff_live};
+pub use result::{Cause, Change, Diff, Kind, Location, Suppressed};
 
-use crate::path::Step;
+use crate::error::Result;
+use crate::rules::RulesAt;
 use crate::value::{Arena, Value};
-use judge::Differ;
+use differ::Differ;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Add,
-    Delete,
-    Update,
+/// The differences between two values. They are safe to print.
+pub fn diff<'a>(arena: &'a Arena, rules: &Rules, olds: Value<'a>, news: Value<'a>) -> Result<Diff<'a>> {
+    let root = RulesAt::two_way(rules);
+    let (differ, inputs) = Differ::prepared(arena, [olds, news], &root)?;
+    differ.concealed(&inputs, &root, || differ.report(inputs[0], inputs[1], &root))
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Add => "add",
-            Self::Delete => "delete",
-            Self::Update => "update",
-        }
-    }
+/// As [`diff`], for a caller that prints none of it as it is: no copy of a secret is sought, and a location
+/// has only its steps.
+pub fn differences<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    olds: Value<'a>,
+    news: Value<'a>,
+) -> Result<Diff<'a>> {
+    let root = RulesAt::two_way(rules);
+    let (differ, [olds, news]) = Differ::prepared(arena, [olds, news], &root)?;
+    differ.report(olds, news, &root)
 }
 
-/// Where something was found. It stops at a secret, and goes on inside JSON text.
-#[derive(Clone, Default)]
-pub struct Location<'a> {
-    /// Not for print: a key may be a copy of a secret.
-    pub steps: Vec<Step<'a>>,
-    /// The printed path, without such copies.
-    pub path: String,
-    /// How many steps come before the first such copy.
-    pub public: usize,
-}
-
-pub struct Change<'a> {
-    pub kind: Kind,
-    pub at: Location<'a>,
-    pub replace: bool,
-    /// Whether `before` and `after` are secret as a whole.
-    pub secret: bool,
-    pub before: Option<Value<'a>>,
-    pub after: Option<Value<'a>>,
-}
-
-pub struct Suppressed<'a> {
-    pub at: Location<'a>,
-    /// The pattern, as it was written.
-    pub rule: &'a str,
-    /// Hidden by `ignore`: a real difference, where other rules hide two spellings of one thing.
-    pub ignored: bool,
-}
-
-/// Members come in the order of their keys; a list's deleted elements come after its others.
-#[derive(Default)]
-pub struct Diff<'a> {
-    pub changes: Vec<Change<'a>>,
-    pub remarked: Vec<Location<'a>>,
-    pub suppressed: Vec<Suppressed<'a>>,
-}
-
-impl<'a> Diff<'a> {
-    pub fn changed(&self) -> bool {
-        !self.changes.is_empty()
-    }
-
-    /// The result as JavaScript gets it, and as [`render`] takes it.
-    pub fn to_value(&self, arena: &'a Arena) -> Value<'a> {
-        let path = |at: &Location| Value::string(arena, &at.path);
-        let changes = self.changes.iter().map(|change| {
-            let always = [
-                ("kind", change.kind.name().into()),
-                ("path", path(&change.at)),
-                ("replace", change.replace.into()),
-                ("secret", change.secret.into()),
-            ];
-            let sides = [("before", change.before), ("after", change.after)];
-            let sides = sides.into_iter().filter_map(|(name, side)| Some((name, side?)));
-            Value::object(arena, always.into_iter().chain(sides))
-        });
-        let suppressed = self.suppressed.iter();
-        let suppressed =
-            suppressed.map(|one| Value::object(arena, [("path", path(&one.at)), ("rule", one.rule.into())]));
-        let members = [
-            ("changed", self.changed().into()),
-            ("changes", Value::list(arena, changes)),
-            ("remarked", Value::list(arena, self.remarked.iter().map(path))),
-            ("suppressed", Value::list(arena, suppressed)),
-        ];
-        Value::object(arena, members)
+impl<'a> Differ<'a> {
+    /// A comparison, and its two values made ready for it.
+    fn prepared(arena: &'a Arena, values: [Value<'a>; 2], root: &RulesAt) -> Result<(Self, [Value<'a>; 2])> {
+        let differ = Self::new(arena, &values);
+        let values = values.map(|value| differ.prepare(value, root));
+        differ.check_normalize(&values, root, &values)?;
+        Ok((differ, values))
     }
 }

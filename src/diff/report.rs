@@ -2,48 +2,35 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::judge::{Side, Verdict};
+use super::judge::{Side, Verdict, after_rewriting};
 use super::pairing::{Fate, OLD_MAY_STAY, alone};
-use super::place::Place;
-use super::rules::{Flags, Rule, Rules};
-use super::{Change, Diff, Differ, Kind, Location, Suppressed, identical, scalar};
-use crate::codec::wire;
+use super::{Change, Diff, Differ, Kind, Location, Suppressed, identical};
 use crate::error::Result;
 use crate::limits;
-use crate::path::{self, Step};
-use crate::secrets::Copies;
+use crate::path::Step;
+use crate::rules::{Entry, Flags, RulesAt};
 use crate::value::marks::is_hidden;
-use crate::value::{Arena, Value, pair_members};
+use crate::value::{Member, Value, pair_members};
 
-pub fn diff<'a>(arena: &'a Arena, rules: &Rules, olds: Value<'a>, news: Value<'a>) -> Result<Diff<'a>> {
-    let (differ, root) = (Differ::new(arena, [olds, news]), Place::root(rules));
-    let inputs = [olds, news].map(|value| differ.prepare(value, false, &root));
-    let mut report = Report {
-        differ: &differ,
-        steps: Vec::new(),
-        hidden: false,
-        path_bytes: 0,
-        differing: HashSet::default(),
-        patterns: HashMap::default(),
-        out: Diff::default(),
-    };
-    report.compare(inputs[0], inputs[1], Slot::Element, &root);
-    if report.path_bytes > limits::BYTES {
-        return Err(limits::exceeded(format_args!(
-            "the differences have over {} MiB of paths",
-            limits::BYTES >> 20
-        )));
-    }
-    let mut out = differ.finish(report.out)?;
-    if out.changed() || !out.remarked.is_empty() || !out.suppressed.is_empty() {
-        let mut copies = Copies::new(arena);
-        differ.teach(&mut copies, inputs);
-        if root.reaches(Flags::JSON) {
-            inputs.into_iter().for_each(|input| differ.teach_parts(&mut copies, input, false));
+impl<'a> Differ<'a> {
+    /// The differences of two prepared values. Copies of secrets are not yet concealed in them.
+    pub fn report(&self, old: Value<'a>, new: Value<'a>, root: &RulesAt) -> Result<Diff<'a>> {
+        let mut report = Report {
+            differ: self,
+            steps: Vec::new(),
+            as_whole: false,
+            path_bytes: 0,
+            differing: HashSet::default(),
+            patterns: HashMap::default(),
+            out: Diff::default(),
+        };
+        report.compare(old, new, Slot::Element, root);
+        if report.path_bytes > limits::BYTES {
+            let most = limits::BYTES >> 20;
+            return Err(limits::exceeded(format_args!("the differences have over {most} MiB of paths")));
         }
-        conceal(&mut out, &differ, copies);
+        self.finish(report.out)
     }
-    Ok(out)
 }
 
 /// In an object null is absence; in a list it is an element.
@@ -55,83 +42,121 @@ enum Slot {
 
 struct Report<'d, 'a> {
     differ: &'d Differ<'a>,
-    /// The path so far, which does not grow inside a secret.
     steps: Vec<Step<'a>>,
-    hidden: bool,
+    /// The walk is inside a value that is reported as a whole.
+    as_whole: bool,
     /// Each entry repeats its path, so a small input could ask for gigabytes of them.
     path_bytes: usize,
     /// Containers in which a difference was seen from above. Else each level would search for it again.
     differing: HashSet<*const ()>,
-    patterns: HashMap<usize, &'a str>,
+    patterns: HashMap<*const Entry, &'a str>,
     out: Diff<'a>,
 }
 
 impl<'a> Report<'_, 'a> {
     fn under(&mut self, step: Step<'a>, body: impl FnOnce(&mut Self)) {
-        let length = self.steps.len();
-        self.steps.extend((!self.hidden).then_some(step));
+        self.steps.push(step);
         body(self);
-        self.steps.truncate(length);
+        self.steps.pop();
     }
 
     fn here(&mut self) -> Location<'a> {
         if self.path_bytes > limits::BYTES {
             return Location::default();
         }
-        let text = |step: &Step| if let Step::Key(key) = step { key.len() } else { 0 };
+        let text = |step: &Step| step.key().map_or(0, str::len);
         self.path_bytes += self.steps.iter().map(|step| size_of::<Step>() + text(step)).sum::<usize>();
         Location { steps: self.steps.clone(), ..Location::default() }
     }
 
-    fn compare(&mut self, old: Value<'a>, new: Value<'a>, slot: Slot, at: &Place) {
+    fn compare(&mut self, old: Value<'a>, new: Value<'a>, slot: Slot, at: &RulesAt) {
         let known_to_differ = identical::address(&new).is_some_and(|address| self.differing.remove(&address));
         let mut note = |address| _ = self.differing.insert(address);
         if !known_to_differ && self.differ.identical(&old, &new, &mut note) {
             return;
         }
         let data = [old, new].map(|value| self.differ.open(value, at));
-        let secret = data.map(is_hidden);
-        if self.hidden || secret == [false; 2] {
-            return self.look_into(old, new, slot, at);
+        if self.as_whole || !data.into_iter().any(is_hidden) {
+            self.look_into(old, new, slot, at);
+        } else {
+            self.compare_secrets([old, new], data, slot, at);
         }
-        let (changes, suppressed) = (self.out.changes.len(), self.out.suppressed.len());
-        self.hidden = true;
-        self.look_into(old, new, slot, at);
-        self.hidden = false;
+    }
 
-        let mut seen = HashSet::default();
-        let inside = self.out.suppressed.split_off(suppressed);
-        self.out.suppressed.extend(inside.into_iter().filter(|one| seen.insert((one.rule, one.ignored))));
-        if let Some(replace) = self.out.changes.drain(changes..).map(|one| one.replace).reduce(|a, b| a | b) {
-            let [before, after] = [old, new].map(|value| filled(value, slot).map(Value::marked));
-            self.change(before, after, replace);
-        } else if secret[0] != secret[1] && !at.has(Flags::IGNORE) && !data.iter().any(|it| it.is_null()) {
+    /// Compares two values of which at least one is secret. The path stops here, since keys may be secret too.
+    fn compare_secrets(&mut self, sides: [Value<'a>; 2], data: [Value<'a>; 2], slot: Slot, at: &RulesAt) {
+        let (differ, [old, new]) = (self.differ, sides);
+        let shown = sides.map(|value| filled(value, slot).map(Value::marked));
+        if self.as_one_change(shown, |this| this.look_into(old, new, slot, at)) {
+            // What stands opposite a secret is one too, and may have copies of its own.
+            let name = self.steps.iter().rev().find_map(|step| step.key()).unwrap_or_default();
+            let opposite = sides.into_iter().filter(|side| !side.is_secret() && !side.is_null());
+            let named = |side: Value<'a>| {
+                Value::object(differ.arena, [(name, differ.without_public(side.marked(), at))])
+            };
+            let opposite: Vec<_> = opposite.map(named).collect();
+            differ.texts.secrets.borrow_mut().extend(opposite);
+        } else if is_hidden(data[0]) != is_hidden(data[1])
+            && !at.has(Flags::IGNORE)
+            && !data.iter().any(|it| it.is_null())
+        {
             let at = self.here();
             self.out.remarked.push(at);
         }
     }
 
-    fn look_into(&mut self, old: Value<'a>, new: Value<'a>, slot: Slot, at: &Place) {
+    /// Reports all that a comparison finds as one change here. Returns whether there is one.
+    fn as_one_change(
+        &mut self,
+        [before, after]: [Option<Value<'a>>; 2],
+        body: impl FnOnce(&mut Self),
+    ) -> bool {
+        let (changes, suppressed) = (self.out.changes.len(), self.out.suppressed.len());
+        let outer = std::mem::replace(&mut self.as_whole, true);
+        body(self);
+        self.as_whole = outer;
+
+        let mut seen = HashSet::default();
+        let mut hidden = self.out.suppressed.split_off(suppressed);
+        hidden.retain(|one| seen.insert((one.rule, one.ignored)));
+        hidden.iter_mut().for_each(|one| one.at.steps.truncate(self.steps.len()));
+        self.out.suppressed.append(&mut hidden);
+
+        let found = self.out.changes.split_off(changes);
+        let Some(replace) = found.iter().map(|one| one.replace).reduce(|a, b| a | b) else { return false };
+        let inside = found.into_iter().map(|one| one.at.steps).collect();
+        let change = Change { replace, inside, ..Change::new(self.here(), before, after) };
+        self.out.changes.push(change);
+        true
+    }
+
+    fn look_into(&mut self, old: Value<'a>, new: Value<'a>, slot: Slot, at: &RulesAt) {
         let differ = self.differ;
         let (changes, suppressed) = (self.out.changes.len(), self.out.suppressed.len());
         let (old_data, new_data) = (differ.open(old, at), differ.open(new, at));
         let differs_as_it_is = || !differ.equal(old, new, &at.without_rules());
+        // The rule to name if no other turns out to have hidden a difference.
+        let mut fallback =
+            if old.as_str().or(new.as_str()).is_some() { Flags::DECODED } else { Flags::empty() };
         match differ.judge(old, new, at) {
-            Verdict::Same => {}
             Verdict::Excused(Flags::SPELLING) => {
-                let enough =
-                    at.rule_where(Flags::SPELLING, |rule| scalar::equal(old_data, new_data, rule.flags));
-                self.suppress_by(enough.or_else(|| at.rule(Flags::SPELLING)), false);
+                self.suppress_by(at.equating_rule(old_data, new_data), Flags::SPELLING)
             }
-            Verdict::Excused(flag) if differs_as_it_is() => self.suppress(flag, at),
-            Verdict::Excused(_) => {}
+            Verdict::Excused(flag) if at.has(flag) && differs_as_it_is() => self.suppress(flag, at),
+            Verdict::Same | Verdict::Excused(_) => {}
             Verdict::Differs => self.differs(filled(old, slot), filled(new, slot), at),
             Verdict::Bare(old, new) => self.compare(old, new, slot, &at.bare()),
+            Verdict::Rewritten(before, after) => {
+                let inner = after_rewriting(at);
+                let shown = [old, new].map(|value| filled(value, slot));
+                self.as_one_change(shown, |this| this.compare(before, after, slot, &inner));
+                fallback = Flags::REWRITTEN;
+            }
             Verdict::Objects(olds, news) => {
-                for (key, old, new) in pair_members(olds, news) {
-                    let (step, [old, new]) = (Step::Key(key), [old, new].map(|it| it.unwrap_or(Value::NULL)));
-                    self.under(step, |this| this.compare(old, new, Slot::Member, &at.child(step)));
+                if !olds.is_empty() && !std::ptr::eq(olds, old_data.members()) {
+                    self.suppress(Flags::KEY_CASE, at);
                 }
+                self.objects(olds, news, at);
             }
             Verdict::Lists(olds, news) => {
                 self.lists(olds, news, at);
@@ -141,12 +166,22 @@ impl<'a> Report<'_, 'a> {
             }
         }
         let silent = (self.out.changes.len(), self.out.suppressed.len()) == (changes, suppressed);
-        if at.has(Flags::JSON) && silent && old.as_str().or(new.as_str()).is_some() && differs_as_it_is() {
-            self.suppress(Flags::JSON, at);
+        if at.has(fallback) && silent && differs_as_it_is() {
+            self.suppress_by(at.rule(fallback).or_else(|| at.element(0).rule(Flags::ALIAS_LISTS)), fallback);
         }
     }
 
-    fn lists(&mut self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) {
+    fn objects(&mut self, olds: &[Member<'a>], news: &[Member<'a>], at: &RulesAt) {
+        for (key, old, new) in pair_members(olds, news) {
+            let (step, new) = (Step::Key(key), new.unwrap_or(Value::NULL));
+            let at = at.child(step);
+            if self.differ.excuse_for_member(old, new, &at).is_none() {
+                self.under(step, |this| this.compare(old.unwrap_or(Value::NULL), new, Slot::Member, &at));
+            }
+        }
+    }
+
+    fn lists(&mut self, olds: &[Value<'a>], news: &[Value<'a>], at: &RulesAt) {
         let pairing = self.differ.pair(olds, news, at);
         if pairing.is_rearranged() {
             self.suppress(Flags::UNORDERED | Flags::KEY, at);
@@ -158,9 +193,9 @@ impl<'a> Report<'_, 'a> {
             let at = at.element(index);
             self.under(Step::Index(index), |this| match fate {
                 Fate::Paired(old) => this.compare(olds[old], new, Slot::Element, &at),
-                Fate::Alone if at.has(Flags::IGNORE) => this.suppress(Flags::IGNORE, &at),
+                Fate::Alone if at.has(Flags::SKIPPED) => this.suppress(at.flags & Flags::SKIPPED, &at),
                 Fate::Alone => this.differs(None, Some(new), &at),
-                Fate::Repeats(_) | Fate::Echo => {}
+                Fate::Repeats(_) | Fate::Duplicate => {}
             });
         }
         for index in alone(&pairing.olds) {
@@ -172,30 +207,22 @@ impl<'a> Report<'_, 'a> {
         }
     }
 
-    fn differs(&mut self, before: Option<Value<'a>>, after: Option<Value<'a>>, at: &Place) {
+    fn differs(&mut self, before: Option<Value<'a>>, after: Option<Value<'a>>, at: &RulesAt) {
         let holds =
             |value: Option<_>, side| value.is_some_and(|it| self.differ.holds(it, side, Flags::REPLACE, at));
         let replace = at.has(Flags::REPLACE) || holds(before, Side::Old) || holds(after, Side::New);
-        self.change(before, after, replace);
+        let change = Change { replace, ..Change::new(self.here(), before, after) };
+        self.out.changes.push(change);
     }
 
-    fn change(&mut self, before: Option<Value<'a>>, after: Option<Value<'a>>, replace: bool) {
-        let kind = match (before, after) {
-            (None, _) => Kind::Add,
-            (_, None) => Kind::Delete,
-            _ => Kind::Update,
-        };
-        let at = self.here();
-        self.out.changes.push(Change { kind, at, replace, secret: false, before, after });
+    fn suppress(&mut self, flags: Flags, at: &RulesAt) {
+        self.suppress_by(at.rule(flags), flags);
     }
 
-    fn suppress(&mut self, flags: Flags, at: &Place) {
-        self.suppress_by(at.rule(flags), flags.contains(Flags::IGNORE));
-    }
-
-    fn suppress_by(&mut self, rule: Option<(usize, &Rule)>, ignored: bool) {
-        let Some((id, rule)) = rule else { return };
-        let rule = *self.patterns.entry(id).or_insert_with(|| self.differ.arena.alloc_str(&rule.text));
+    fn suppress_by(&mut self, entry: Option<&Entry>, flags: Flags) {
+        let Some(entry) = entry else { return };
+        let rule = *self.patterns.entry(entry).or_insert_with(|| self.differ.arena.alloc_str(&entry.text));
+        let ignored = flags.contains(Flags::IGNORE);
         let again =
             self.out.suppressed.last().is_some_and(|last| {
                 (last.rule, last.ignored) == (rule, ignored) && last.at.steps == self.steps
@@ -207,41 +234,17 @@ impl<'a> Report<'_, 'a> {
     }
 }
 
+impl<'a> Change<'a> {
+    fn new(at: Location<'a>, before: Option<Value<'a>>, after: Option<Value<'a>>) -> Self {
+        let kind = match (before, after) {
+            (None, _) => Kind::Add,
+            (_, None) => Kind::Delete,
+            _ => Kind::Update,
+        };
+        Self { kind, cause: None, at, replace: false, secret: false, before, after, inside: Vec::new() }
+    }
+}
+
 fn filled(value: Value<'_>, slot: Slot) -> Option<Value<'_>> {
     (slot == Slot::Element || !value.is_null()).then_some(value)
-}
-
-/// Marks text that has a secret's envelope in it, even where no rule says that the text is JSON.
-fn hide_envelopes<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
-    match value.as_str() {
-        Some(text) => value.marked_if(text.contains(wire::SECRET)),
-        None if value.is_secret() => value,
-        None => value.map(arena, |_, child| hide_envelopes(arena, child)),
-    }
-}
-
-/// Marks the copies of secrets in the values, and prints the paths without them.
-fn conceal<'a>(out: &mut Diff<'a>, differ: &Differ<'a>, mut copies: Copies<'a>) {
-    // What stands opposite a secret is one too, and may have copies of its own.
-    let sides = out.changes.iter().flat_map(|change| [change.before, change.after]).flatten();
-    sides.filter(|side| side.is_secret()).for_each(|side| copies.learn(side));
-    for change in &mut out.changes {
-        let sides = [change.before, change.after]
-            .map(|side| side.map(|it| copies.mark(hide_envelopes(differ.arena, differ.seal(it)))));
-        change.secret = sides.into_iter().flatten().any(is_hidden);
-        [change.before, change.after] = sides.map(|side| side.map(|it| it.marked_if(change.secret)));
-    }
-    let changes = out.changes.iter_mut().map(|change| &mut change.at);
-    for at in changes.chain(&mut out.remarked).chain(out.suppressed.iter_mut().map(|one| &mut one.at)) {
-        at.public = at.steps.len();
-        for (index, &step) in at.steps.iter().enumerate() {
-            match step {
-                Step::Key(key) if copies.in_text(key) => {
-                    at.public = at.public.min(index);
-                    path::push_step(&mut at.path, Step::Key(&copies.scrub(key)));
-                }
-                _ => path::push_step(&mut at.path, step),
-            }
-        }
-    }
 }

@@ -1,161 +1,166 @@
-//! JSON text and `secret` rules, which are both dealt with before any comparison.
-//!
-//! Text with a secret inside stays unmarked while it is compared, so that paths can go on in it.
-//! [`Differ::seal`] marks it whenever it leaves as text.
+//! The rules about secrets, which are applied before any comparison: `secret`, `secretIf` and `public`.
 
-use std::cell::{Cell, RefCell};
-
-use foldhash::HashMap;
-
-use super::judge::Differ;
-use super::place::Place;
-use super::rules::{Flags, Rules};
-use crate::codec::{json, wire};
-use crate::secrets::Copies;
-use crate::secrets::input;
+use super::Differ;
+use super::texts::address;
+use crate::codec::wire;
+use crate::rules::{Decoded, Flags, Rules, RulesAt};
+use crate::secrets::{Finder, Site};
 use crate::value::{Arena, Data, Value};
 
-/// The strings that were read as JSON, by their address.
-#[derive(Default)]
-pub(super) struct Texts<'a> {
-    read: RefCell<HashMap<(*const u8, usize), Text<'a>>>,
-    /// The data of the texts that are or hold secrets.
-    secret: RefCell<Vec<Value<'a>>>,
-    unknown: Cell<bool>,
-}
+const MARKING: Flags = Flags::SECRET.union(Flags::SECRET_IF);
 
+/// Where a value stands.
 #[derive(Clone, Copy)]
-struct Text<'a> {
-    data: Option<Value<'a>>,
-    holds_secret: bool,
-}
-
-impl<'a> Texts<'a> {
-    pub fn hold_unknown(&self) -> bool {
-        self.unknown.get()
-    }
-
-    fn get(&self, text: &str) -> Option<Text<'a>> {
-        self.read.borrow().get(&(text.as_ptr(), text.len())).copied()
-    }
-
-    fn insert(&self, text: &'a str, data: Option<Value<'a>>, holds_secret: bool) {
-        self.read.borrow_mut().insert((text.as_ptr(), text.len()), Text { data, holds_secret });
-    }
-
-    fn is_secret(&self, value: Value) -> bool {
-        value.is_secret() || value.as_str().and_then(|text| self.get(text)).is_some_and(|it| it.holds_secret)
-    }
+struct Around<'a> {
+    /// The nearest object that holds it, whose members `secretIf` looks at.
+    object: Value<'a>,
+    in_secret: bool,
 }
 
 impl Rules {
-    /// The value with the marks of the `secret` rules. JSON text with a secret inside is marked as a whole.
+    /// The value with the marks of the `secret` and `secretIf` rules. Text with a secret inside is marked as a whole.
     pub fn mark<'a>(&self, arena: &'a Arena, value: Value<'a>) -> Value<'a> {
-        self.mark_and_learn(arena, value, &mut Copies::new(arena))
+        let differ = Differ::new(arena, &[value]);
+        differ.mark_texts(differ.prepare(value, &RulesAt::root(self)))
     }
 
-    /// As [`Self::mark`], and teaches the finder the value's secrets, those inside JSON text too.
-    pub fn mark_and_learn<'a>(
+    /// As [`Self::mark`], and has the finder seek the value's secrets, those in decoded text too, but for the
+    /// `public` ones.
+    pub fn mark_and_learn<'a>(&self, arena: &'a Arena, value: Value<'a>, finder: &mut Finder) -> Value<'a> {
+        self.mark_and_learn_at(arena, Site::default(), value, finder)
+    }
+
+    pub fn mark_and_learn_at<'a>(
         &self,
         arena: &'a Arena,
+        site: Site,
         value: Value<'a>,
-        copies: &mut Copies<'a>,
+        finder: &mut Finder,
     ) -> Value<'a> {
-        let differ = Differ::new(arena, [value, Value::NULL]);
-        let prepared = differ.prepare(value, false, &Place::root(self));
-        differ.teach(copies, [prepared]);
-        differ.seal(prepared)
+        let (differ, root) = (Differ::new(arena, &[value]), RulesAt::root(self));
+        let prepared = differ.prepare(value, &root);
+        differ.learn(finder, site, &[prepared], &root);
+        differ.mark_texts(prepared)
+    }
+
+    /// The value with null at each `public` path. It is for learning secrets from, and for nothing else.
+    pub fn without_public<'a>(&self, arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+        Differ::new(arena, &[value]).without_public(value, &RulesAt::root(self))
     }
 }
 
 impl<'a> Differ<'a> {
-    /// Puts on the marks of the `secret` rules, and reads the JSON text. `hidden`: it lies inside a secret.
-    pub fn prepare(&self, value: Value<'a>, hidden: bool, at: &Place) -> Value<'a> {
-        if !at.reaches(Flags::SECRET | Flags::JSON) {
+    /// Puts on the marks that the rules ask for, and decodes the texts.
+    pub fn prepare(&self, value: Value<'a>, root: &RulesAt) -> Value<'a> {
+        self.prepare_at(value, Around { object: Value::NULL, in_secret: false }, root)
+    }
+
+    fn prepare_at(&self, value: Value<'a>, around: Around<'a>, at: &RulesAt) -> Value<'a> {
+        if !at.reaches(MARKING | Flags::DECODED) {
             return value;
         }
-        let value = value.marked_if(at.has(Flags::SECRET));
-        let hidden = hidden || value.is_secret();
-        let Some(text) = value.as_str().filter(|_| at.has(Flags::JSON)) else {
-            return self.prepare_inside(value, hidden, at);
+        let value = value.marked_if(at.has(Flags::SECRET) || self.meets_condition(around.object, at));
+        let around = Around { in_secret: around.in_secret || value.is_secret(), ..around };
+        match value.as_str() {
+            Some(text) if at.has(Flags::DECODED) => self.prepare_text(value, text, around, at),
+            _ => self.prepare_inside(value, around, at),
+        }
+    }
+
+    /// Whether a `secretIf` rule holds. A member that is unknown or encrypted may have any value.
+    fn meets_condition(&self, object: Value<'a>, at: &RulesAt) -> bool {
+        at.rules(Flags::SECRET_IF).any(|entry| {
+            entry.rule.secret_if.iter().all(|(name, wanted)| {
+                let member = object.at(name);
+                member.any(&|it| matches!(it.data, Data::Unknown(_) | Data::Opaque(..)))
+                    || member.same_data(wanted.value(self.arena))
+            })
+        })
+    }
+
+    fn prepare_text(&self, value: Value<'a>, text: &'a str, around: Around<'a>, at: &RulesAt) -> Value<'a> {
+        // Broken text hides its paths from the rules, and so does text that was encoded once too often.
+        let has_secret_paths = at.decodings().has_document() && at.foresees(MARKING);
+        let Some(decoded) = self.decode(text, at) else {
+            self.texts.remember(text, at, None);
+            return value.marked_if(!text.is_empty() && (has_secret_paths || text.contains(wire::SECRET)));
         };
-        let Some(data) = self.parse(text, at.depth) else {
-            let doubtful = !text.is_empty() && (at.foresees(Flags::SECRET) || text.contains(wire::SECRET));
-            return value.marked_if(doubtful);
-        };
-        self.texts.unknown.set(self.texts.unknown.get() || data.any(&Value::is_unknown));
-        // Text that was encoded twice hides its paths from the rules, as broken text does.
-        let twice =
-            data.as_str().is_some_and(|inner| inner.contains(['{', '['])) && at.foresees(Flags::SECRET);
-        let data = self.prepare_inside(data.marked_if(twice), hidden, at);
+        let unread = |inner: &str| inner.contains(['{', '[']) || !(inner.is_empty() || decoded.is_json());
+        let data = decoded.data.marked_if(has_secret_paths && decoded.data.as_str().is_some_and(unread));
+        let data = self.prepare_inside(data, around, at);
+        self.texts.hold_unknown.set(self.texts.hold_unknown.get() || data.any(&Value::is_unknown));
         let holds_secret = data.any(&|inner| self.texts.is_secret(inner));
-        if holds_secret || hidden {
-            self.texts.secret.borrow_mut().push(data.marked_if(hidden));
+        if holds_secret || around.in_secret {
+            let sought =
+                self.without_public(data.marked_if(around.in_secret), &at.clone().without(Flags::DECODED));
+            self.texts.secrets.borrow_mut().push(sought);
         }
         // A copy, since the same text may stand elsewhere under other rules.
         let text = if holds_secret { self.arena.alloc_str(text) } else { text };
-        self.texts.insert(text, Some(data), holds_secret);
+        self.texts.holding_secrets.borrow_mut().extend(holds_secret.then(|| address(text)));
+        self.texts.remember(text, at, Some(Decoded { data, ..decoded }));
         value.with_data(Data::String(text))
     }
 
-    fn prepare_inside(&self, value: Value<'a>, hidden: bool, at: &Place) -> Value<'a> {
+    fn prepare_inside(&self, value: Value<'a>, around: Around<'a>, at: &RulesAt) -> Value<'a> {
         if at.has(Flags::ONE_OR_MANY) && !value.is_list() && !value.is_null() {
-            // Both `v.password` and `v[*].password` mark it: a secret must not hang on which was written.
-            let own = at.clone().without(Flags::all());
-            return self.prepare(value, hidden, &at.bare().union(&own));
+            return self.prepare_at(value, around, &either_spelling(at));
         }
-        value.map(self.arena, |step, child| self.prepare(child, hidden, &at.child(step)))
+        let around = Around { object: if value.is_object() { value } else { around.object }, ..around };
+        value.map(self.arena, |step, child| self.prepare_at(child, around, &at.child(step)))
     }
 
-    fn parse(&self, text: &'a str, depth: usize) -> Option<Value<'a>> {
-        input::from_wire(self.arena, json::read_nested(self.arena, text, depth).ok()?).ok()
-    }
-
-    /// The data in JSON text, where a rule says that there is some. Anything else stays as it is.
-    #[inline]
-    pub fn open(&self, value: Value<'a>, at: &Place) -> Value<'a> {
-        self.opened(value, at).unwrap_or(value)
-    }
-
-    #[inline]
-    pub fn opened(&self, value: Value<'a>, at: &Place) -> Option<Value<'a>> {
-        let text = value.as_str().filter(|_| at.has(Flags::JSON))?;
-        let data = self.texts.get(text).map_or_else(
-            || {
-                let data = self.parse(text, at.depth);
-                self.texts.insert(text, data, false);
-                data
-            },
-            |read| read.data,
-        );
-        Some(data?.marked_if(value.is_secret()))
-    }
-
-    /// Marks each JSON text that has a secret inside.
-    pub fn seal(&self, value: Value<'a>) -> Value<'a> {
-        if self.texts.secret.borrow().is_empty() {
+    /// Marks each text that has a secret inside, as it must be whenever it leaves as text.
+    pub fn mark_texts(&self, value: Value<'a>) -> Value<'a> {
+        if self.texts.holding_secrets.borrow().is_empty() {
             value
         } else if self.texts.is_secret(value) {
             value.marked()
         } else {
-            value.map(self.arena, |_, child| self.seal(child))
+            value.map(self.arena, |_, child| self.mark_texts(child))
         }
     }
 
-    /// Adds the secrets of prepared values, and of the JSON text in them, to those sought.
-    pub fn teach(&self, copies: &mut Copies<'a>, values: impl IntoIterator<Item = Value<'a>>) {
-        let texts = self.texts.secret.borrow();
-        values.into_iter().chain(texts.iter().copied()).for_each(|value| copies.learn(value));
-    }
-
-    /// A copy of secret JSON text may be opened by a `json` rule, and then only its parts are seen.
-    pub fn teach_parts(&self, copies: &mut Copies<'a>, value: Value<'a>, hidden: bool) {
-        let hidden = hidden || value.is_secret();
-        match value.as_str() {
-            Some(text) if hidden && text.trim_start().starts_with(['{', '[']) => {
-                self.parse(text, 0).into_iter().for_each(|data| copies.learn(data.marked()));
-            }
-            _ => value.children().for_each(|(_, child)| self.teach_parts(copies, child, hidden)),
+    /// Has the finder seek the secrets of prepared values, and of the text in them.
+    fn learn(&self, finder: &mut Finder, site: Site, values: &[Value<'a>], root: &RulesAt) {
+        for &value in values {
+            finder.learn_at(site, self.without_public(value, root));
+        }
+        for &secret in self.texts.secrets.borrow().iter() {
+            finder.learn_at(Site { name: "", public: None, ..site }, secret);
         }
     }
+
+    /// What finds the copies of the secrets of prepared values.
+    pub fn finder(&self, values: &[Value<'a>], root: &RulesAt) -> Finder {
+        let mut finder = Finder::new();
+        self.learn(&mut finder, Site::default(), values, root);
+        finder
+    }
+
+    pub fn has_secret(&self, values: &[Value<'a>]) -> bool {
+        values.iter().any(|value| value.any(&|node| self.texts.is_secret(node)))
+    }
+
+    /// The value with null at each `public` path. Text with such a path in it gives way to its data.
+    pub fn without_public(&self, value: Value<'a>, at: &RulesAt) -> Value<'a> {
+        if at.has(Flags::PUBLIC) {
+            return Value::NULL;
+        } else if !at.foresees(Flags::PUBLIC) || !self.visit(value, at) {
+            return value;
+        }
+        let data = self.open(value, at);
+        let rest = if at.has(Flags::ONE_OR_MANY) && !data.is_list() {
+            self.without_public(data, &either_spelling(at))
+        } else {
+            data.map(self.arena, |step, child| self.without_public(child, &at.child(step)))
+        };
+        if rest.is(data) { value } else { rest }
+    }
+}
+
+/// The rules for a bare value where a list may stand. Both `v.password` and `v[*].password` match in it, since
+/// a secret must not hang on which was written.
+fn either_spelling<'r>(at: &RulesAt<'r>) -> RulesAt<'r> {
+    at.bare().union(&at.clone().without(Flags::all()))
 }

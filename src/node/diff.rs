@@ -1,10 +1,13 @@
 use std::rc::Rc;
 
+use napi::Env;
+use napi::bindgen_prelude::FunctionRef;
 use napi_derive::napi;
 
 use super::guard;
 use crate::codec::host;
-use crate::diff::{self, Rules};
+use crate::diff::{self, Alignment, Live};
+use crate::rules::{self, Normalizer, Preset, Rules};
 use crate::secrets::input;
 use crate::value::{Arena, arena_for};
 
@@ -14,20 +17,26 @@ pub struct CompiledRules(pub(super) Rc<Rules>);
 #[napi]
 impl CompiledRules {
     #[napi(constructor)]
-    pub fn new(rules: String) -> napi::Result<Self> {
-        guard(|| Ok(Self(Rules::parse(input::from_host(&Arena::new(), &rules)?)?.into())))
+    pub fn new(
+        env: Env,
+        rules: String,
+        functions: Option<Vec<FunctionRef<String, String>>>,
+    ) -> napi::Result<Self> {
+        let functions: Vec<_> = functions.into_iter().flatten().map(|it| normalizer(env, it)).collect();
+        guard(|| Ok(Self(Rules::parse_with(input::from_host(&Arena::new(), &rules)?, &functions)?.into())))
     }
 
     #[napi]
-    pub fn diff(&self, olds: String, news: String) -> napi::Result<String> {
+    pub fn diff(&self, olds: String, news: String, live: Option<String>) -> napi::Result<String> {
         let arena = arena_for(olds.len() + news.len());
         guard(|| {
-            let found = diff::diff(
-                &arena,
-                &self.0,
-                input::from_host(&arena, &olds)?,
-                input::from_host(&arena, &news)?,
-            )?;
+            let (olds, news) = (input::from_host(&arena, &olds)?, input::from_host(&arena, &news)?);
+            let found = match &live {
+                Some(live) => {
+                    diff::diff_live(&arena, &self.0, olds, news, Live::new(input::from_host(&arena, live)?))?
+                }
+                None => diff::diff(&arena, &self.0, olds, news)?,
+            };
             Ok(host::write(&arena, found.to_value(&arena)))
         })
     }
@@ -37,7 +46,32 @@ impl CompiledRules {
         let arena = Arena::new();
         guard(|| {
             let (actual, desired) = (input::from_host(&arena, &actual)?, input::from_host(&arena, &desired)?);
-            Ok(host::write(&arena, diff::align(&arena, &self.0, actual, desired)?))
+            Ok(host::write(&arena, diff::align_as(&arena, &self.0, actual, desired, Alignment::Outputs)?))
         })
     }
+}
+
+/// A preset's rules for the value at a pattern, as JSON.
+#[napi]
+pub fn preset_rules(name: String, pattern: String) -> napi::Result<String> {
+    let arena = Arena::new();
+    guard(|| {
+        let spread = Preset::named(&name).map(|preset| preset.spread_at(&pattern)).unwrap_or_default();
+        Ok(host::write(&arena, rules::to_value(&arena, spread.iter().map(|it| (it.0.as_str(), &it.1)))))
+    })
+}
+
+/// Wraps a function of `lib/rules.ts`, whose answer starts with `!` if it is the message of a failure.
+fn normalizer(env: Env, function: FunctionRef<String, String>) -> Normalizer {
+    // Rules may be shared among threads, and JavaScript can be called only on its own.
+    let (home, env) = (std::thread::current().id(), env.raw().expose_provenance());
+    Normalizer::new(move |value| {
+        if std::thread::current().id() != home {
+            return Err("it was called on another thread".to_owned());
+        }
+        let env = Env::from_raw(std::ptr::with_exposed_provenance_mut(env));
+        let answer = function.borrow_back(&env).and_then(|function| function.call(value.to_owned()));
+        let answer = answer.map_err(|_| "the thread has too small a stack to call it".to_owned())?;
+        answer.strip_prefix('!').map(str::to_owned).map_or(Ok(answer), Err)
+    })
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Step, push_name, push_step};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Step, push_name, push_quoted, push_step};
 use crate::error::{Code, Error, Result};
 use crate::limits;
 
@@ -10,6 +12,8 @@ use crate::limits;
 pub enum Segment {
     Key(String),
     Index(usize),
+    /// `start*` or `["start"*]`: any key that starts so.
+    Prefix(String),
     /// `*` or `[*]`: any one key or index.
     Any,
     /// `**`: any number of steps, none included.
@@ -26,7 +30,19 @@ impl Segment {
         match self {
             Self::Key(key) => Some(Step::Key(key)),
             Self::Index(index) => Some(Step::Index(*index)),
-            Self::Any | Self::Deep => None,
+            Self::Prefix(_) | Self::Any | Self::Deep => None,
+        }
+    }
+
+    /// Whether some one step matches both.
+    fn overlaps(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Any, _) | (_, Self::Any) => true,
+            (Self::Prefix(a), Self::Prefix(b)) => a.starts_with(b) || b.starts_with(a),
+            (Self::Prefix(start), Self::Key(key)) | (Self::Key(key), Self::Prefix(start)) => {
+                key.starts_with(start)
+            }
+            _ => self == other,
         }
     }
 }
@@ -61,14 +77,16 @@ impl Pattern {
         Ok(pattern)
     }
 
-    /// Whether some path matches both patterns. Takes the product of their lengths.
-    pub fn overlaps(&self, other: &Self) -> bool {
+    /// Whether some path matches both patterns. Adds the steps that it took to `work`: at most the product
+    /// of their lengths.
+    pub fn overlaps(&self, other: &Self, work: &mut usize) -> bool {
         let (a, b) = (&self.0, &other.0);
         // `row[j]`: some path leads through the first `i` segments of `a` and the first `j` of `b`.
-        let mut row = vec![false; b.len() + 1];
+        let mut row: SmallVec<[bool; 16]> = smallvec![false; b.len() + 1];
         row[0] = true;
         for i in 0..=a.len() {
-            let mut next = vec![false; b.len() + 1];
+            let mut next: SmallVec<[bool; 16]> = smallvec![false; b.len() + 1];
+            *work += b.len();
             for j in 0..=b.len() {
                 match (row[j], a.get(i), b.get(j)) {
                     (false, ..) => {}
@@ -79,7 +97,7 @@ impl Pattern {
                             row[j + 1] = true;
                         }
                     }
-                    (_, Some(x), Some(y)) => next[j + 1] |= x == y || [x, y].contains(&&Segment::Any),
+                    (_, Some(x), Some(y)) => next[j + 1] |= x.overlaps(y),
                     _ => {}
                 }
             }
@@ -96,10 +114,15 @@ impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut out = String::new();
         for segment in &self.0 {
-            match segment.step() {
-                Some(step) => push_step(&mut out, step),
-                None if *segment == Segment::Any => out.push_str("[*]"),
-                None => push_name(&mut out, "**"),
+            match segment {
+                Segment::Key(key) => push_step(&mut out, Step::Key(key)),
+                Segment::Index(index) => push_step(&mut out, Step::Index(*index)),
+                Segment::Prefix(start) => {
+                    push_quoted(&mut out, start);
+                    out.insert(out.len() - "]".len(), '*');
+                }
+                Segment::Any => out.push_str("[*]"),
+                Segment::Deep => push_name(&mut out, "**"),
             }
         }
         f.write_str(&out)
@@ -112,16 +135,18 @@ fn invalid(text: &str, why: &str) -> Error {
 
 fn name(text: &str) -> Parsed<'_> {
     let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+    let start = name.strip_suffix('*');
     let segment = match name {
         "" => return Err("a dot must stand between two steps, with a name after it".to_owned()),
         "*" => Segment::Any,
         "**" => Segment::Deep,
         // Taken as a key, `*_token` would quietly mark nothing.
-        _ if name.contains('*') => {
-            return Err(format!("a wildcard is a whole step, * or **; for this very key, write [{name:?}]"));
+        _ if start.unwrap_or(name).contains('*') => {
+            let why = "a wildcard is a whole step, * or **, or the end of a key";
+            return Err(format!("{why}; for this very key, write [{name:?}]"));
         }
         _ if name.contains(']') => return Err("a bracket closes that was not opened".to_owned()),
-        _ => Segment::Key(name.to_owned()),
+        _ => start.map_or_else(|| Segment::Key(name.to_owned()), |start| Segment::Prefix(start.to_owned())),
     };
     Ok((segment, rest))
 }
@@ -149,6 +174,9 @@ fn quoted(mut text: &str) -> Parsed<'_> {
         let backslashes = before.len() - before.trim_end_matches('\\').len();
         key.push_str(&before[..before.len() - backslashes.div_ceil(2)]);
         if backslashes % 2 == 0 {
+            if let Some(rest) = rest.strip_prefix("*]") {
+                return Ok((Segment::Prefix(key), rest));
+            }
             return Ok((Segment::Key(key), rest.strip_prefix(']').ok_or("] must follow a quoted key")?));
         }
         key.push('"');

@@ -1,3 +1,33 @@
-//! Rules: read, checked and compiled once.
+//! Rules: what an author writes ([`Rule`]), the compiled set ([`Rules`]), and what holds at one path
+//! ([`RulesAt`]). The comparers, decodings and presets each have a folder, with a table in its `mod.rs`.
 
+mod aliases;
+mod at;
+mod compare;
+mod compiled;
 pub mod config;
+mod conflicts;
+mod decode;
+mod flags;
+mod json;
+mod presets;
+mod rule;
+mod spelling;
+
+pub use aliases::Alias;
+pub use at::RulesAt;
+pub use compare::Comparer;
+pub(crate) use compare::fold_case;
+pub use compiled::{Entry, Rules};
+pub use decode::Decoding;
+pub(crate) use decode::{Decoded, Decodings, same_xml_order};
+pub use flags::{Flags, Question};
+pub use json::to_value;
+pub use presets::Preset;
+pub use rule::{Literal, Normalizer, Rule, Unordered};
+
+use crate::error::{Code, Error};
+
+pub(crate) fn invalid(why: String) -> Error {
+    Error::new(Code::InvalidRule, why)
+}

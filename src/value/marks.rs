@@ -68,6 +68,16 @@ pub fn is_hidden(value: Value) -> bool {
     value.is_secret() || (matches!(value.data, Data::Opaque(..)) && value.contains_secret())
 }
 
+/// The value with no node marked.
+pub fn without_marks<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value.data {
+        Data::Opaque(kind, fields) => {
+            Data::Opaque(kind, without_marks(arena, Data::Object(fields).into()).members()).into()
+        }
+        data => Value::from(data).map(arena, |_, child| without_marks(arena, child)),
+    }
+}
+
 /// `{ value, secrets, unknowns }`: the plain data, with null for each unknown, and where the marks were.
 pub fn unmark<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
     fn plain<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {

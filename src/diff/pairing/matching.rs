@@ -12,11 +12,13 @@ use smallvec::smallvec;
 use super::candidates::{Answer, Candidates};
 use super::{Fate, Pairing, alone};
 use crate::diff::hash::{Clues, Grain};
-use crate::diff::identical;
-use crate::diff::judge::{Differ, Side};
-use crate::diff::place::Place;
-use crate::diff::rules::Flags;
+use crate::diff::judge::Side;
+use crate::diff::{Differ, identical};
+use crate::rules::RulesAt;
 use crate::value::Value;
+
+/// Bounds the memory for pairs that were found to differ.
+const REMEMBERED_PER_ELEMENT: usize = 4;
 
 pub struct Matching<'m, 'a, P> {
     elements: Elements<'m, 'a, P>,
@@ -35,14 +37,14 @@ struct Elements<'m, 'a, P> {
     unequal: RefCell<HashSet<(usize, usize)>>,
 }
 
-impl<'a, 'r, P: Fn(usize) -> Place<'r>> Elements<'_, 'a, P> {
+impl<'a, 'r, P: Fn(usize) -> RulesAt<'r>> Elements<'_, 'a, P> {
     fn equal(&self, old: usize, new: usize) -> bool {
         if self.unequal.borrow().contains(&(old, new)) {
             return false;
         }
         let equal = self.differ.equal(self.olds[old], self.news[new], &(self.place)(new));
         let mut unequal = self.unequal.borrow_mut();
-        if !equal && unequal.len() < 4 * (self.olds.len() + self.news.len()) {
+        if !equal && unequal.len() < REMEMBERED_PER_ELEMENT * (self.olds.len() + self.news.len()) {
             unequal.insert((old, new));
         }
         equal
@@ -99,17 +101,17 @@ impl<'a, 'r, P: Fn(usize) -> Place<'r>> Elements<'_, 'a, P> {
     }
 }
 
-impl<'m, 'a, 'r, P: Fn(usize) -> Place<'r>> Matching<'m, 'a, P> {
+impl<'m, 'a, 'r, P: Fn(usize) -> RulesAt<'r>> Matching<'m, 'a, P> {
     pub fn new(
         differ: &'m Differ<'a>,
         olds: &'m [Value<'a>],
         news: &'m [Value<'a>],
-        list: &Place,
+        list: &RulesAt,
         place: P,
     ) -> Self {
         Self {
             elements: Elements { differ, olds, news, place, unequal: RefCell::default() },
-            transitive: !list.reaches(Flags::INTRANSITIVE),
+            transitive: list.is_transitive(),
             complete: None,
             pairing: Pairing::new(olds.len(), news.len()),
         }

@@ -4,9 +4,8 @@ mod candidates;
 pub mod display;
 mod matching;
 
-use super::judge::Differ;
-use super::place::Place;
-use super::rules::Flags;
+use super::Differ;
+use crate::rules::{Flags, RulesAt, fold_case};
 use crate::value::Value;
 use matching::Matching;
 
@@ -18,7 +17,7 @@ pub(super) enum Fate {
     /// In a set: equal to an element that is paired with another.
     Repeats(usize),
     /// In a set: equal to an earlier element on its own side, which is not `Paired` as an equal.
-    Echo,
+    Duplicate,
     Alone,
 }
 
@@ -30,10 +29,10 @@ pub(super) struct Pairing {
 }
 
 /// The rule by which an old element needs no partner.
-pub(super) const OLD_MAY_STAY: Flags = Flags::IGNORE.union(Flags::COMPUTED_ELEMENT);
+pub(super) const OLD_MAY_STAY: Flags = Flags::SKIPPED.union(Flags::COMPUTED_ELEMENT);
 
 impl<'a> Differ<'a> {
-    pub fn pair(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> Pairing {
+    pub fn pair(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &RulesAt) -> Pairing {
         if !at.has(Flags::UNORDERED | Flags::KEY) {
             let mut pairing = Pairing::new(olds.len(), news.len());
             (0..olds.len().min(news.len())).for_each(|index| pairing.link(index, index));
@@ -41,18 +40,18 @@ impl<'a> Differ<'a> {
         }
         let mut pairing = self.pair_equals(olds, news, at);
         if at.has(Flags::SET) {
-            self.find_echoes(olds, &mut pairing.olds, at);
-            self.find_echoes(news, &mut pairing.news, at);
+            self.find_duplicates(olds, &mut pairing.olds, at);
+            self.find_duplicates(news, &mut pairing.news, at);
         }
-        if let Some((_, rule)) = at.rule(Flags::KEY) {
-            self.pair_keys(olds, news, &rule.key, &mut pairing, at);
+        if let Some(entry) = at.rules(Flags::KEY).next() {
+            self.pair_keys(olds, news, &entry.rule.key, &mut pairing, at);
         }
         pairing
     }
 
-    pub fn equal_lists(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> bool {
+    pub fn equal_lists(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &RulesAt) -> bool {
         let old_may_stay = |index| at.element(index).has(OLD_MAY_STAY);
-        let new_may_come = |index| at.element(index).has(Flags::IGNORE);
+        let new_may_come = |index| at.element(index).has(Flags::SKIPPED);
         if !at.has(Flags::UNORDERED | Flags::KEY) || olds.len().max(news.len()) == 1 || olds.is_empty() {
             return (news.len()..olds.len()).all(old_may_stay)
                 && (olds.len()..news.len()).all(new_may_come)
@@ -62,7 +61,7 @@ impl<'a> Differ<'a> {
         alone(&pairing.olds).all(old_may_stay) && alone(&pairing.news).all(new_may_come)
     }
 
-    fn pair_equals(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &Place) -> Pairing {
+    fn pair_equals(&self, olds: &[Value<'a>], news: &[Value<'a>], at: &RulesAt) -> Pairing {
         let mut matching = Matching::new(self, olds, news, at, |index| at.element(index));
         matching.pair_identical();
         matching.pair_equal();
@@ -72,14 +71,14 @@ impl<'a> Differ<'a> {
         matching.pairing
     }
 
-    fn find_echoes(&self, items: &[Value<'a>], fates: &mut [Fate], at: &Place) {
+    fn find_duplicates(&self, items: &[Value<'a>], fates: &mut [Fate], at: &RulesAt) {
         let mut firsts = foldhash::HashMap::default();
         for index in alone(fates).collect::<Vec<_>>() {
             let (item, place) = (items[index], at.element(index));
             let Some(hash) = self.hash(item, super::hash::Grain::Fine, &place) else { continue };
             let first = *firsts.entry(hash).or_insert(index);
             if first != index && self.equal(items[first], item, &place) {
-                fates[index] = Fate::Echo;
+                fates[index] = Fate::Duplicate;
             }
         }
     }
@@ -91,17 +90,21 @@ impl<'a> Differ<'a> {
         news: &[Value<'a>],
         key: &[String],
         pairing: &mut Pairing,
-        at: &Place,
+        at: &RulesAt,
     ) {
+        // No index is this large, so only the rules for every element apply.
+        let place =
+            at.element(usize::MAX).without(Flags::all() - Flags::KEY_CASE - Flags::IN_XML).without_service();
+        let same_name =
+            |a: &str, b: &str| a == b || (place.has(Flags::KEY_CASE) && fold_case(a) == fold_case(b));
+        let is_key = |name: &str| key.iter().any(|field| same_name(field, name));
         let keys = |items: &[Value<'a>], fates: &[Fate]| -> (Vec<usize>, Vec<Value<'a>>) {
-            let left = alone(fates).map(|index| (index, self.open(items[index], &at.element(index))));
+            let left = alone(fates).map(|index| (index, self.compared(items[index], &at.element(index))));
             left.filter(|(_, item)| item.is_object())
-                .map(|(index, item)| (index, item.retain(self.arena, |name| key.iter().any(|k| k == name))))
+                .map(|(index, item)| (index, item.retain(self.arena, is_key)))
                 .unzip()
         };
         let ((old_at, old_keys), (new_at, new_keys)) = (keys(olds, &pairing.olds), keys(news, &pairing.news));
-        // No index is this large, so only the rules for every element apply.
-        let place = at.element(usize::MAX).without(Flags::all());
         let mut matching = Matching::new(self, &old_keys, &new_keys, at, |_| place.clone());
         matching.pair_equal();
         for (&new, fate) in new_at.iter().zip(matching.pairing.news) {
@@ -127,7 +130,11 @@ impl Pairing {
         let partners =
             self.news.iter().filter_map(|fate| if let Fate::Paired(old) = fate { Some(old) } else { None });
         !partners.is_sorted()
-            || self.olds.iter().chain(&self.news).any(|fate| matches!(fate, Fate::Repeats(_) | Fate::Echo))
+            || self
+                .olds
+                .iter()
+                .chain(&self.news)
+                .any(|fate| matches!(fate, Fate::Repeats(_) | Fate::Duplicate))
     }
 }
 

@@ -1,0 +1,80 @@
+//! Makes differences safe to print: marks the copies of secrets in their values, and takes them out of paths.
+
+use super::{Diff, Differ};
+use crate::codec::wire;
+use crate::error::Result;
+use crate::path::{self, Step};
+use crate::rules::RulesAt;
+use crate::secrets::Finder;
+use crate::value::marks::is_hidden;
+use crate::value::{Arena, Value};
+
+impl<'a> Differ<'a> {
+    /// What `find` finds in some prepared inputs, with the copies of their secrets concealed.
+    pub fn concealed(
+        &self,
+        inputs: &[Value<'a>],
+        root: &RulesAt,
+        find: impl Fn() -> Result<Diff<'a>>,
+    ) -> Result<Diff<'a>> {
+        let mut found = find()?;
+        if !found.changed() && found.remarked.is_empty() && found.suppressed.is_empty() {
+            return Ok(found);
+        }
+        let finder = self.finder(inputs, root);
+        if !finder.is_empty() && self.mark_copied_texts(&finder) {
+            found = Diff { remarked: found.remarked, ..find()? };
+        }
+        self.conceal(&mut found, &finder);
+        self.finish(found)
+    }
+
+    /// Marks the data of each decoded text in which decoding would take a copy apart, so that its pieces are
+    /// not shown one by one. Returns whether there is one.
+    fn mark_copied_texts(&self, finder: &Finder) -> bool {
+        let mut any = false;
+        for (text, decoded) in self.texts.decoded.borrow_mut().values_mut() {
+            let Some(decoded) = decoded.as_mut().filter(|it| !it.data.is_secret()) else { continue };
+            let source = decoded.source.trim();
+            let is_whole_copy = finder.find(source).first().is_some_and(|span| span.len() == source.len());
+            let is_torn = || finder.in_text(text) && !decoded.data.any(&|node| finder.is_copy(node));
+            if is_whole_copy || is_torn() {
+                (decoded.data, any) = (decoded.data.marked(), true);
+            }
+        }
+        any
+    }
+
+    fn conceal(&self, found: &mut Diff<'a>, finder: &Finder) {
+        let arena = self.arena;
+        for change in &mut found.changes {
+            let mark = |side| finder.mark(arena, mark_envelopes(arena, self.mark_texts(side)));
+            let sides = [change.before, change.after].map(|side| side.map(mark));
+            change.secret = sides.into_iter().flatten().any(is_hidden);
+            [change.before, change.after] = sides.map(|side| side.map(|it| it.marked_if(change.secret)));
+        }
+        let changes = found.changes.iter_mut().map(|change| &mut change.at);
+        for at in changes.chain(&mut found.remarked).chain(found.suppressed.iter_mut().map(|one| &mut one.at))
+        {
+            at.public = at.steps.len();
+            for (index, &step) in at.steps.iter().enumerate() {
+                match step {
+                    Step::Key(key) if finder.in_text(key) => {
+                        at.public = at.public.min(index);
+                        path::push_step(&mut at.path, Step::Key(&finder.scrub(key)));
+                    }
+                    _ => path::push_step(&mut at.path, step),
+                }
+            }
+        }
+    }
+}
+
+/// Marks text that has a secret's envelope in it, even where no rule says that the text is JSON.
+fn mark_envelopes<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value.as_str() {
+        Some(text) => value.marked_if(text.contains(wire::SECRET)),
+        None if value.is_secret() => value,
+        None => value.map(arena, |_, child| mark_envelopes(arena, child)),
+    }
+}

@@ -1,0 +1,30 @@
+//! One flat list of trimmed items between commas. A line break separates nothing.
+
+use csv::{ReaderBuilder, Terminator};
+
+use crate::limits;
+use crate::value::{Arena, Value};
+
+pub(super) fn decode<'a>(arena: &'a Arena, text: &'a str, _depth: usize) -> Option<Value<'a>> {
+    let text = text.trim();
+    limits::check_values(text.matches(',').count()).ok()?;
+    if !text.contains('"') {
+        return Some(Value::list(
+            arena,
+            text.split(',').filter(|_| !text.is_empty()).map(|it| it.trim().into()),
+        ));
+    }
+    // No UTF-8 text holds this byte, so the whole text is one record.
+    let never = Terminator::Any(u8::MAX);
+    let mut reader = ReaderBuilder::new().has_headers(false).terminator(never).from_reader(text.as_bytes());
+    let record = reader.records().next()?.ok()?;
+    // The reader forgives any misplaced quote, so each item must stand in the text as a writer would put it.
+    let mut rest = text;
+    for item in &record {
+        let quoted = format!("\"{}\"", item.replace('"', "\"\""));
+        rest =
+            rest.strip_prefix(&quoted).or_else(|| rest.strip_prefix(item).filter(|_| !item.contains('"')))?;
+        rest = rest.strip_prefix(',').unwrap_or(rest);
+    }
+    rest.is_empty().then(|| Value::list(arena, record.iter().map(|item| Value::string(arena, item.trim()))))
+}

@@ -1,0 +1,168 @@
+//! The decodings, which read text as the data that it stands for. Each is strict: text that is not quite
+//! right does not decode, and is compared as it is.
+//!
+//! A new decoding is a file and a line in [`DECODINGS`].
+
+mod base64;
+mod csv;
+mod json;
+mod url;
+mod xml;
+mod yaml;
+
+pub(crate) use xml::same_order as same_xml_order;
+pub(super) use xml::{ATTRIBUTE as XML_ATTRIBUTE, ORDER as XML_ORDER};
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::Flags;
+use crate::value::{Arena, Value};
+use Method::{Document, Transport};
+
+const DECODINGS: [(&str, Method); 6] = [
+    ("json", Document(json::decode)),
+    ("xml", Document(xml::decode)),
+    ("yaml", Document(yaml::decode)),
+    ("csv", Document(csv::decode)),
+    ("base64", Transport { decode: base64::decode, in_edit: base64::decode }),
+    ("url", Transport { decode: url::decode, in_edit: url::decode_unreserved }),
+];
+const JSON: Decoding = Decoding(0);
+const XML: Decoding = Decoding(1);
+
+type TextDecoder = fn(&str) -> Option<Cow<'_, str>>;
+
+#[derive(Clone, Copy)]
+enum Method {
+    /// Reads text that stands some levels deep in a value as data.
+    Document(for<'a> fn(&'a Arena, &'a str, usize) -> Option<Value<'a>>),
+    /// Reads text as other text. `in_edit` keeps whatever the encoding gives a meaning of its own.
+    Transport { decode: TextDecoder, in_edit: TextDecoder },
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Decoding(u8);
+
+impl Decoding {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..).take(DECODINGS.len()).map(Self)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|decoding| decoding.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        DECODINGS[usize::from(self.0)].0
+    }
+
+    /// What text stands for. `depth` is how deep it lies in a value.
+    pub fn decode<'a>(self, arena: &'a Arena, text: &'a str, depth: usize) -> Option<Value<'a>> {
+        match self.method() {
+            Document(decode) => decode(arena, text, depth),
+            Transport { decode, .. } => Some(Value::string(arena, &decode(text)?)),
+        }
+    }
+
+    pub(super) fn flags(self) -> Flags {
+        if self.is_transport() { Flags::DECODE | Flags::TRANSPORT | Flags::LOOSE } else { Flags::DECODE }
+    }
+
+    fn is_transport(self) -> bool {
+        matches!(self.method(), Transport { .. })
+    }
+
+    fn method(self) -> Method {
+        DECODINGS[usize::from(self.0)].1
+    }
+}
+
+impl fmt::Debug for Decoding {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// Decodings to apply in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Decodings {
+    /// With room for a `json` rule's.
+    steps: [Decoding; Self::MOST + 1],
+    length: usize,
+}
+
+/// What [`Decodings`] made of a text.
+#[derive(Clone, Copy)]
+pub(crate) struct Decoded<'a> {
+    pub data: Value<'a>,
+    /// A bit for each step from text to text that applied.
+    pub transports: u8,
+    /// The last step that applied, and the text that it was given.
+    pub last: Decoding,
+    pub source: &'a str,
+}
+
+impl<'a> Decoded<'a> {
+    /// The decoded text as an edit compares it, if the last step was from text to text.
+    pub fn in_edit(&self) -> Option<Cow<'a, str>> {
+        match self.last.method() {
+            Transport { in_edit, .. } => in_edit(self.source),
+            Document(_) => None,
+        }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.last == JSON
+    }
+}
+
+impl Decodings {
+    const MOST: usize = 7;
+
+    pub(super) fn new(list: &[Decoding]) -> Result<Self, String> {
+        if list.len() > Self::MOST {
+            return Err(format!("\"decode\" can have at most {} steps", Self::MOST));
+        }
+        Ok(list.iter().copied().fold(Self::default(), Self::then))
+    }
+
+    fn then(mut self, step: Decoding) -> Self {
+        self.steps[self.length] = step;
+        Self { length: self.length + 1, ..self }
+    }
+
+    fn steps(&self) -> &[Decoding] {
+        &self.steps[..self.length]
+    }
+
+    pub(super) fn ending_in_json(self) -> Self {
+        if self.steps().last() == Some(&JSON) { self } else { self.then(JSON) }
+    }
+
+    pub(super) fn has_xml(self) -> bool {
+        self.steps().contains(&XML)
+    }
+
+    pub fn is_only_json(self) -> bool {
+        self.steps() == [JSON]
+    }
+
+    /// Whether paths are meant to go on inside the text.
+    pub fn has_document(self) -> bool {
+        self.steps().iter().any(|step| !step.is_transport())
+    }
+
+    /// Applies each step that can read what the steps before it left. None if no step can.
+    pub fn apply<'a>(self, arena: &'a Arena, text: &'a str, depth: usize) -> Option<Decoded<'a>> {
+        let mut decoded: Option<Decoded> = None;
+        for (index, &step) in self.steps().iter().enumerate() {
+            let Some(source) = decoded.map_or(Some(text), |so_far| so_far.data.as_str()) else { break };
+            let Some(data) = step.decode(arena, source, depth) else { continue };
+            let transports = decoded.map_or(0, |it| it.transports) | u8::from(step.is_transport()) << index;
+            let data = data.marked_if(decoded.is_some_and(|so_far| so_far.data.is_secret()));
+            decoded = Some(Decoded { data, transports, last: step, source });
+        }
+        decoded
+    }
+}
