@@ -21,7 +21,11 @@ const redact: Command = {
   flags: [...SECRET_FLAGS],
   usage: SECRET_USAGE,
   summary: "Take the secrets and their copies out of a plan, preview, state or stack export.",
-  run: onFile((native, bytes, options) => written(native.redactDocument(bytes, options))),
+  run: onFile((native, bytes, options, { output = "-" }) =>
+    output === "-"
+      ? { warnings: native.printRedacted(bytes, options) }
+      : written(native.redactDocument(bytes, options)),
+  ),
 };
 
 const mark: Command = {

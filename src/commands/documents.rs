@@ -11,6 +11,16 @@ pub fn redact(input: Input, options: &Options) -> Result<Outcome<String>> {
     })
 }
 
+/// As [`redact`], but gives the text to a sink as it is written, which is after all that can fail.
+pub fn redact_to(input: Input, options: &Options, sink: &mut dyn FnMut(&str)) -> Result<Outcome<()>> {
+    let mut storage = Storage::default();
+    let documents = Documents::open(&mut storage, &[input], options)?;
+    for (index, document) in documents.all.iter().enumerate() {
+        document.write_to(documents.redacted(index, |_| true), sink);
+    }
+    Ok(documents.outcome(()))
+}
+
 /// The documents with the marks of the schema and the config added to their own. The secrets stay in the clear.
 pub fn mark(input: Input, options: &Options) -> Result<Outcome<String>> {
     rewrite(input, options, |documents, index| {

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::marker::Findings;
 
 use super::{
-    Evidence, Format, Input, Leak, Marker, Options, Redactor, Sources, Types, detect, invalid, leaks,
+    Evidence, Format, Input, Leak, Marker, Options, Redactor, Sources, Syntax, Types, detect, invalid, leaks,
 };
 use crate::codec::json::Writer;
 use crate::codec::printable;
@@ -66,10 +66,16 @@ impl<'a> Document<'a> {
 
     /// A version of this document, spelled as the tool that makes it spells it, however the input was saved.
     pub fn write(&self, root: Value) -> String {
-        let syntax = self.format.syntax();
-        let out = String::with_capacity(self.length + self.length / 16);
-        Writer { out, pretty: syntax.pretty, go_escapes: syntax.go_escapes, ..Writer::default() }.finish(root)
-            + "\n"
+        let mut text = String::with_capacity(self.length + self.length / 16);
+        self.write_to(root, &mut |piece| text.push_str(piece));
+        text
+    }
+
+    /// As [`Self::write`], but gives the text to a sink piece by piece, and never holds all of it.
+    pub fn write_to(&self, root: Value, sink: &mut dyn FnMut(&str)) {
+        let Syntax { pretty, go_escapes, .. } = *self.format.syntax();
+        let rest = Writer { pretty, go_escapes, sink: Some(&mut *sink), ..Writer::default() }.finish(root);
+        sink(&(rest + "\n"));
     }
 
     /// Marks a version of this document, and gives the warnings that came of it.

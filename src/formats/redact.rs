@@ -28,6 +28,13 @@ pub struct Redactor<'r, 'a> {
     pub(super) texts: secrets::Redactor<'r, 'a>,
     /// The keys of secret collections, by their exact place.
     hidden_keys: HashMap<u64, &'a str>,
+    /// The resources, by their slot, in which such a key has been hidden, and the one that is being redacted.
+    with_hidden_keys: HashSet<u64>,
+    resource: u64,
+    /// What became of each resource's values, by their node and slot. A plan repeats them.
+    values: HashMap<(*const Member<'a>, u64), &'a [Member<'a>]>,
+    /// Masks that hold no copy. Most resources of a type have the same one.
+    clean_masks: HashSet<*const Member<'a>>,
     /// Counts the changes after which a stated type no longer fits.
     pub(super) reshaped: usize,
 }
@@ -38,7 +45,18 @@ impl<'r, 'a> Redactor<'r, 'a> {
         format: &'static dyn Format,
         texts: secrets::Redactor<'r, 'a>,
     ) -> Self {
-        Self { arena, format, syntax: format.syntax(), texts, hidden_keys: HashMap::default(), reshaped: 0 }
+        Self {
+            arena,
+            format,
+            syntax: format.syntax(),
+            texts,
+            hidden_keys: HashMap::default(),
+            with_hidden_keys: HashSet::default(),
+            resource: 0,
+            values: HashMap::default(),
+            clean_masks: HashSet::default(),
+            reshaped: 0,
+        }
     }
 
     pub(super) fn document(&mut self, root: Value<'a>) -> Value<'a> {
@@ -97,10 +115,41 @@ impl<'r, 'a> Redactor<'r, 'a> {
             let listed = fields.iter().chain(this.syntax.common).find(|field| field.0 == key);
             match (field(done, key), listed) {
                 (Some(section), _) => (key, section),
+                (_, Some((_, Layout::Values))) => (key, this.values(member, slot)),
+                (_, Some((_, Layout::Mask))) => (key, this.mask(member, slot)),
                 (_, Some((_, layout))) => (key, this.part(layout, member, slot)),
                 _ => this.unlisted(key, member, slot, Secrecy::Plain),
             }
         })
+    }
+
+    /// Redacts a resource's values, unless the very same ones have been.
+    fn values(&mut self, values: Value<'a>, slot: Slot) -> Value<'a> {
+        self.resource = slot.exact;
+        if values.is_secret() || values.members().is_empty() {
+            return self.data(values, slot, Secrecy::Plain);
+        }
+        let key = (values.members().as_ptr(), slot.exact);
+        if let Some(&members) = self.values.get(&key) {
+            return Data::Object(members).into();
+        }
+        let redacted = self.data(values, slot, Secrecy::Plain);
+        self.values.extend(redacted.is_object().then(|| (key, redacted.members())));
+        redacted
+    }
+
+    /// Redacts a resource's mask, unless the very same one has come out unchanged.
+    fn mask(&mut self, mask: Value<'a>, slot: Slot) -> Value<'a> {
+        self.resource = slot.exact;
+        let node = mask.members().as_ptr();
+        let is_reusable =
+            !mask.members().is_empty() && !mask.is_secret() && !self.with_hidden_keys.contains(&slot.exact);
+        if is_reusable && self.clean_masks.contains(&node) {
+            return mask;
+        }
+        let redacted = self.part(&Layout::Mask, mask, slot);
+        self.clean_masks.extend((is_reusable && redacted.is(mask)).then_some(node));
+        redacted
     }
 
     /// Redacts a member of a record or a wrapper that its format says nothing of.
@@ -207,6 +256,7 @@ impl<'r, 'a> Redactor<'r, 'a> {
         if !std::ptr::eq(hidden, key) {
             self.reshaped += 1;
             self.hidden_keys.insert(slot.exact, hidden);
+            self.with_hidden_keys.insert(self.resource);
         }
         hidden
     }

@@ -3,10 +3,10 @@
 use napi::bindgen_prelude::Uint8Array;
 use napi_derive::napi;
 
-use super::guard;
 use super::options::NativeOptions;
 use super::plan::{Written, written};
 use super::review::Style;
+use super::{guard, stdout};
 use crate::commands::{compare, documents};
 use crate::formats::{Input, Outcome};
 use crate::report::diff::RenderOptions;
@@ -23,6 +23,14 @@ pub struct Findings {
 #[napi]
 pub fn redact_document(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Written> {
     written(|| documents::redact(Input::unnamed(&bytes), &options.get()))
+}
+
+/// Writes the redacted documents to standard output, and gives the warnings.
+#[napi]
+pub fn print_redacted(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Vec<String>> {
+    let redact =
+        || stdout::printing(|sink| documents::redact_to(Input::unnamed(&bytes), &options.get(), sink));
+    guard(redact).map(|outcome| outcome.warnings)
 }
 
 #[napi]

@@ -17,6 +17,7 @@ mod schema;
 mod scrub;
 mod sentinels;
 mod stack;
+mod stdout;
 mod suggest;
 mod value;
 

@@ -1,9 +1,10 @@
+use foldhash::HashMap;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
 use crate::codec::pop_into_arena;
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::value::{Arena, Data, Member, Number, Value};
+use crate::value::{Arena, Data, Member, Number, Value, hash_of};
 
 /// Reads a document. A repeated key is an error: tools disagree on which value counts.
 pub fn read<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
@@ -20,10 +21,15 @@ pub fn read_trusted<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a>> {
     Reader::new(arena, text, Keys::Trusted).document(0)
 }
 
-/// Reads the first of several documents in a row, and gives the text after it.
+/// Reads the first of several documents in a row, and gives the text after it. Lists and objects that are
+/// spelled alike become one node, since a plan says most things several times.
 pub fn read_first<'a>(arena: &'a Arena, text: &'a str) -> Result<(Value<'a>, &'a str)> {
-    Reader::new(arena, text, Keys::Checked).first()
+    Reader { seen: Some(HashMap::default()), ..Reader::new(arena, text, Keys::Checked) }.first()
 }
+
+/// Each level that may be shared hashes its text anew, so only these levels are, and only up to this many bytes.
+const SHARED_LEVELS: std::ops::Range<usize> = 2..16;
+const SHARED_BYTES: usize = 1 << 16;
 
 #[derive(PartialEq)]
 enum Keys {
@@ -39,6 +45,8 @@ struct Reader<'a> {
     count: usize,
     items: Vec<Value<'a>>,
     members: Vec<Member<'a>>,
+    /// The containers so far with their text, by its hash. None if they are not shared.
+    seen: Option<HashMap<u64, (&'a str, Data<'a>)>>,
 }
 
 enum Fault {
@@ -64,7 +72,7 @@ type Step<T> = std::result::Result<T, Box<Fault>>;
 impl<'a> Reader<'a> {
     fn new(arena: &'a Arena, text: &'a str, keys: Keys) -> Self {
         let tokens = Jiter::new(text.as_bytes());
-        Self { arena, text, tokens, keys, count: 0, items: Vec::new(), members: Vec::new() }
+        Self { arena, text, tokens, keys, count: 0, items: Vec::new(), members: Vec::new(), seen: None }
     }
 
     fn document(mut self, depth: usize) -> Result<Value<'a>> {
@@ -88,7 +96,7 @@ impl<'a> Reader<'a> {
     fn value(&mut self, first: Peek, depth: usize) -> Step<Value<'a>> {
         self.count += 1;
         limits::check_values(self.count)?;
-        let (arena, text) = (self.arena, self.text);
+        let (arena, text, offset) = (self.arena, self.text, self.tokens.current_index());
         let data = match first {
             Peek::String => Data::String(keep(arena, text, self.tokens.known_str()?)),
             Peek::Null => self.tokens.known_null().map(|()| Data::Null)?,
@@ -102,7 +110,11 @@ impl<'a> Reader<'a> {
                     self.items.push(item);
                     next = self.tokens.array_step()?;
                 }
-                Data::List(pop_into_arena(arena, &mut self.items, start))
+                let list = self.share(offset, depth, |this| {
+                    Ok(Data::List(pop_into_arena(arena, &mut this.items, start)))
+                })?;
+                self.items.truncate(start);
+                list
             }
             Peek::Object => {
                 limits::check_depth(depth)?;
@@ -114,18 +126,45 @@ impl<'a> Reader<'a> {
                     self.members.push((key, value));
                     next = self.tokens.next_key()?.map(|key| keep(arena, text, key));
                 }
-                if self.keys == Keys::Checked && repeats_a_key(&self.members[start..]) {
-                    return Err(Box::new(Fault::RepeatedKey));
-                }
-                Data::Object(pop_into_arena(arena, &mut self.members, start))
+                let object = self.share(offset, depth, |this| {
+                    if this.keys == Keys::Checked && repeats_a_key(&this.members[start..]) {
+                        return Err(Box::new(Fault::RepeatedKey));
+                    }
+                    Ok(Data::Object(pop_into_arena(arena, &mut this.members, start)))
+                })?;
+                self.members.truncate(start);
+                object
             }
             _ => {
-                let start = self.tokens.current_index();
                 self.tokens.known_number_bytes(first)?;
-                Data::Number(Number::Text(&text[start..self.tokens.current_index()]))
+                Data::Number(Number::Text(&text[offset..self.tokens.current_index()]))
             }
         };
         Ok(data.into())
+    }
+
+    /// The container that was just read from this offset: an earlier one with the same text, or else a new one.
+    #[inline]
+    fn share(
+        &mut self,
+        offset: usize,
+        depth: usize,
+        make: impl FnOnce(&mut Self) -> Step<Data<'a>>,
+    ) -> Step<Data<'a>> {
+        let Some(seen) = self.seen.as_ref().filter(|_| SHARED_LEVELS.contains(&depth)) else {
+            return make(self);
+        };
+        let text = &self.text[offset..self.tokens.current_index()];
+        if !("[0]".len()..=SHARED_BYTES).contains(&text.len()) {
+            return make(self);
+        }
+        let hash = hash_of(text);
+        if let Some(&(_, data)) = seen.get(&hash).filter(|earlier| earlier.0 == text) {
+            return Ok(data);
+        }
+        let data = make(self)?;
+        self.seen.get_or_insert_default().insert(hash, (text, data));
+        Ok(data)
     }
 
     /// Gives a position and never an excerpt, which could be part of a secret.
@@ -204,6 +243,15 @@ mod tests {
         let arena = Arena::new();
         assert!(read_nested(&arena, "[[]]", limits::DEPTH - 2).is_ok());
         assert_eq!(read_nested(&arena, "[[]]", limits::DEPTH - 1).unwrap_err().code(), Code::LimitExceeded);
+    }
+
+    #[test]
+    fn containers_that_are_spelled_alike_are_one_node() {
+        let (arena, text) = (Arena::new(), r#"{"a":[{"k":[1]},{"k":[1.0]},{"k":[1]}]}"#);
+        let (root, _) = read_first(&arena, text).unwrap();
+        let items = root.at("a").items();
+        assert!(items[0].is(items[2]) && !items[0].is(items[1]));
+        assert_eq!(write(root), text);
     }
 
     #[test]

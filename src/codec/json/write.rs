@@ -8,8 +8,11 @@ pub fn write(value: Value) -> String {
     Writer::default().finish(value)
 }
 
+/// How many bytes a writer gathers before it gives them to its sink.
+const CHUNK: usize = 1 << 18;
+
 #[derive(Default)]
-pub struct Writer {
+pub struct Writer<'s> {
     pub out: String,
     /// Indents by two spaces.
     pub pretty: bool,
@@ -17,9 +20,11 @@ pub struct Writer {
     pub go_escapes: bool,
     /// Writes for JavaScript: a number that it would round becomes a string, and one that JSON lacks a tag.
     pub host: bool,
+    /// Takes the text piece by piece as it is made. What is left at the end stays in `out`.
+    pub sink: Option<&'s mut dyn FnMut(&str)>,
 }
 
-impl Writer {
+impl Writer<'_> {
     pub fn finish(mut self, value: Value) -> String {
         self.value(value, 0);
         self.out
@@ -58,6 +63,12 @@ impl Writer {
             }
             self.new_line(depth + 1);
             each(self, one);
+            if self.out.len() >= CHUNK
+                && let Some(sink) = &mut self.sink
+            {
+                sink(&self.out);
+                self.out.clear();
+            }
         }
         if !all.is_empty() {
             self.new_line(depth);
@@ -94,7 +105,14 @@ impl Writer {
         self.out.push('"');
         // Without an early exit, this test compiles to vector instructions.
         if text.bytes().fold(false, |found, b| found | special(b)) {
-            text.chars().for_each(|c| self.escaped(c));
+            let mut rest = text;
+            while let Some(at) = rest.bytes().position(special) {
+                self.out.push_str(&rest[..at]);
+                let mut chars = rest[at..].chars();
+                chars.next().into_iter().for_each(|c| self.escaped(c));
+                rest = chars.as_str();
+            }
+            self.out.push_str(rest);
         } else {
             self.out.push_str(text);
         }
