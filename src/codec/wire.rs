@@ -11,12 +11,14 @@ pub const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 pub const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
 pub const ASSET: &str = "c44067f5952c0a294b673a41bacd8c17";
 pub const ARCHIVE: &str = "0def7320c3a5731c473e5ecbe6d01bc7";
+pub const FLOAT: &str = "8ad145fe-0d11-4827-bfd7-1abcbf086f5c";
+pub const BYTES: &str = "803fd3297a5875dc03ca845dda5d2a98";
 const OPAQUES: [(&str, Opaque); 5] = [
     (ASSET, Opaque::Asset),
     (ARCHIVE, Opaque::Archive),
-    ("8ad145fe-0d11-4827-bfd7-1abcbf086f5c", Opaque::Bytes),
+    (FLOAT, Opaque::Bytes),
     ("5cf8f73096256a8f31e491e813e4eb8e", Opaque::Reference),
-    ("803fd3297a5875dc03ca845dda5d2a98", Opaque::Bytes),
+    (BYTES, Opaque::Bytes),
 ];
 
 /// The sentinel of an unknown string, which Node programs send for every type.

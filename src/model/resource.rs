@@ -18,6 +18,8 @@ pub struct Resource<'a> {
     pub parent: &'a str,
     /// The addresses of what it depends on.
     pub dependencies: Vec<&'a str>,
+    /// For each property, a list of the addresses that it depends on; null if the document does not say.
+    pub property_dependencies: Value<'a>,
     /// What a schema says of its type.
     pub shape: Option<Shape<'a>>,
     /// Its attributes or inputs.
@@ -39,6 +41,7 @@ impl<'a> Resource<'a> {
             provider: "",
             parent: "",
             dependencies: Vec::new(),
+            property_dependencies: Value::NULL,
             shape: None,
             values,
             outputs: None,

@@ -1,5 +1,6 @@
 //! Typed data to print, and a printer for each format. Printers decide nothing.
 
+pub mod check;
 pub mod diff;
 pub mod plan;
 pub mod leaks;

@@ -1,7 +1,10 @@
 //! The layouts of Pulumi's documents.
 
-use crate::formats::Layout::{self, List, Record, Values, Words};
-use crate::formats::Syntax;
+use crate::formats::Layout::{self, Custom, Data, Keys, List, Named, Record, Values, Words};
+use crate::formats::{Redactor, Syntax};
+use crate::path::{Pattern, Segment};
+use crate::secrets::Slot;
+use crate::value::Value;
 
 pub static EXPORT_SYNTAX: Syntax = Syntax {
     layout: &STACK,
@@ -12,6 +15,9 @@ pub static EXPORT_SYNTAX: Syntax = Syntax {
     keeps_numbers: false,
 };
 
+pub static PREVIEW_SYNTAX: Syntax = Syntax { layout: &PREVIEW, go_escapes: true, ..EXPORT_SYNTAX };
+pub static SAVED_PLAN_SYNTAX: Syntax = Syntax { layout: &SAVED_PLAN, ..EXPORT_SYNTAX };
+
 static STACK: Layout = Record(&[
     ("version", &Words),
     ("features", &Words),
@@ -21,10 +27,10 @@ static STACK: Layout = Record(&[
 static DEPLOYMENT: Layout = Record(&[
     ("manifest", &Words),
     ("secrets_providers", &Record(&[("state", &Record(&[]))])),
-    ("resources", &List(&STACK_RESOURCE)),
-    ("pending_operations", &List(&Record(&[("resource", &STACK_RESOURCE)]))),
+    ("resources", &List(&RESOURCE)),
+    ("pending_operations", &List(&Record(&[("resource", &RESOURCE)]))),
 ]);
-static STACK_RESOURCE: Layout = Record(&[
+static RESOURCE: Layout = Record(&[
     ("urn", &Words),
     ("parent", &Words),
     ("provider", &Words),
@@ -33,6 +39,68 @@ static STACK_RESOURCE: Layout = Record(&[
     ("additionalSecretOutputs", &Words),
     ("aliases", &Words),
     ("deletedWith", &Words),
+    ("viewOf", &Words),
+    ("replaceWith", &Words),
+    ("resourceHooks", &Words),
+    ("customTimeouts", &Words),
+    ("sourcePosition", &Words),
+    ("stackTrace", &Words),
+    ("ignoreChanges", &PATHS),
+    ("replaceOnChanges", &PATHS),
+    ("hideDiff", &PATHS),
     ("created", &Words),
     ("modified", &Words),
 ]);
+static PATHS: Layout = Custom(redact_paths, &List(&Data));
+
+static PREVIEW: Layout = Record(&[
+    ("config", &Named(&Data)),
+    ("steps", &List(&STEP)),
+    ("diagnostics", &List(&Record(&[("urn", &Words), ("severity", &Words)]))),
+    ("duration", &Custom(keep_number, &Data)),
+    ("changeSummary", &Words),
+]);
+static STEP: Layout = Record(&[
+    ("op", &Words),
+    ("urn", &Words),
+    ("provider", &Words),
+    ("oldState", &RESOURCE),
+    ("newState", &RESOURCE),
+    ("diffReasons", &List(&Keys)),
+    ("replaceReasons", &List(&Keys)),
+    ("detailedDiff", &Custom(redact_detailed_diff, &Named(&Record(&[])))),
+]);
+
+static SAVED_PLAN: Layout = Record(&[("resourcePlans", &Named(&Record(&[("goal", &Record(&[]))])))]);
+
+fn redact_paths<'a>(redactor: &mut Redactor<'_, 'a>, paths: Value<'a>, slot: Slot) -> Value<'a> {
+    paths.map(redactor.arena, |_, path| match path.as_str() {
+        Some(path) => redact_path(redactor, path, slot).into(),
+        None => redactor.part(&Data, path, slot),
+    })
+}
+
+fn redact_detailed_diff<'a>(redactor: &mut Redactor<'_, 'a>, diff: Value<'a>, slot: Slot) -> Value<'a> {
+    redactor
+        .members(diff, |this, path, entry| (redact_path(this, path, slot), this.part(&Words, entry, slot)))
+}
+
+/// A path into a resource's values, with its keys spelled as the redacted values spell them.
+fn redact_path<'a>(redactor: &mut Redactor<'_, 'a>, text: &'a str, mut slot: Slot) -> &'a str {
+    let Ok(original) = Pattern::parse(text) else { return redactor.texts.key(text) };
+    let mut path = original.clone();
+    for segment in &mut path.0 {
+        slot = segment.step().map_or(slot, |step| slot.step(step));
+        if let Segment::Key(key) = segment {
+            let own = redactor.arena.alloc_str(key);
+            redactor.hidden_key(slot).unwrap_or_else(|| redactor.texts.key(own)).clone_into(key);
+        }
+    }
+    // A secret with a dot in it may stand across two keys.
+    redactor.texts.name(if path == original { text } else { redactor.arena.alloc_str(&path.to_string()) })
+}
+
+/// Keeps a number that the engine measured, whatever digits it happens to have.
+fn keep_number<'a>(redactor: &mut Redactor<'_, 'a>, value: Value<'a>, slot: Slot) -> Value<'a> {
+    if value.as_index().is_some() { value } else { redactor.part(&Data, value, slot) }
+}

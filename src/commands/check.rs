@@ -1,1 +1,0 @@
-//! `check`: the resources of a document, for a policy pack.

@@ -1,0 +1,134 @@
+//! `pulumi preview --json`. It hides its secrets, but not their copies.
+
+use foldhash::HashMap;
+
+use super::envelopes::{self, HIDDEN, open};
+use super::{layout, mistakes, record, steps};
+use crate::diff::carry;
+use crate::error::{Error, Result};
+use crate::formats::credentials::{mark_settings, without_dummies};
+use crate::formats::redact::Secrecy;
+use crate::formats::{Document, Evidence, Format, Marker, Redactor, Sources, Syntax, text};
+use crate::model::{ChangeSet, Resource};
+use crate::path::Step;
+use crate::schema::Dialect;
+use crate::secrets::Slot;
+use crate::value::{Arena, Value};
+
+pub struct Preview;
+
+impl Format for Preview {
+    fn description(&self) -> &'static str {
+        "a Pulumi preview"
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::Pulumi
+    }
+
+    fn syntax(&self) -> &'static Syntax {
+        &layout::PREVIEW_SYNTAX
+    }
+
+    fn recognize(&self, root: Value) -> Result<bool> {
+        if let Some(mistake) = mistakes::in_json(root) {
+            return Err(mistake);
+        }
+        // It has no version, and leaves out each field that is empty: one that failed may have only diagnostics.
+        let first = |list, keys: [&str; 2]| {
+            root.at(list).items().first().is_some_and(|entry| keys.iter().all(|key| entry.get(key).is_some()))
+        };
+        let has_own_field = root.get("changeSummary").is_some() || first("steps", ["op", "urn"]);
+        Ok(has_own_field || first("diagnostics", ["message", "severity"]))
+    }
+
+    fn refuse_text(&self, text: &str) -> Option<Error> {
+        mistakes::in_text(text)
+    }
+
+    fn mark<'a>(&self, marker: &mut Marker<'_, 'a>, root: Value<'a>) -> Value<'a> {
+        let arena = marker.arena;
+        let preview = mark_hidden(arena, envelopes::mark(arena, root));
+        if marker.evidence == Evidence::Declared {
+            return preview;
+        }
+        let warning = match marker.sources {
+            Sources::None => Some(
+                "a preview hides its secrets but not their copies, which cannot be found; pass --secrets-from with \
+                 the output of `pulumi stack export --show-secrets`, and with the file of `pulumi preview \
+                 --show-secrets --save-plan`",
+            ),
+            Sources::This => Some(
+                "a preview reveals none of its secrets; use `pulumi stack export --show-secrets`, or `pulumi preview \
+                 --show-secrets --save-plan`",
+            ),
+            Sources::Given => None,
+        };
+        warning.into_iter().filter(|_| preview.contains_secret()).for_each(|warning| marker.warn(warning));
+
+        let states = |side| -> HashMap<_, _> {
+            let steps = preview.at("steps").items().iter();
+            steps.filter_map(|step| Some((text(*step, "urn"), step.get(side)?))).collect()
+        };
+        let (olds, news) = (states("oldState"), states("newState"));
+        let preview = marker.member(preview, "config", |marker, config| {
+            let settings = mark_settings(arena, "", open(arena, config));
+            marker.learn(without_dummies(arena, settings));
+            carry::by_position(arena, config, settings)
+        });
+        let preview = marker.each(preview, "steps", |marker, step| {
+            marker.children(step, |marker, key, member| {
+                let others = if key == Step::Key("oldState") { &news } else { &olds };
+                let other = others.get(text(step, "urn")).copied().unwrap_or(Value::NULL);
+                record::mark_all(marker, member, &mut |marker, state| record::mark(marker, state, other))
+            })
+        });
+        marker.learn_url_passwords(root);
+        preview
+    }
+
+    fn resources<'a>(&self, document: &Document<'a>) -> Vec<Resource<'a>> {
+        let states = steps::final_states(document.arena, document.marked).into_iter();
+        states.map(|state| record::resource(document.arena, &document.types, state)).collect()
+    }
+
+    fn omissions(&self, root: Value) -> Option<String> {
+        let listed = root.at("steps").items().iter().filter(|step| text(**step, "op") == "same").count();
+        let left_out = root.at("changeSummary").at("same").as_index().unwrap_or(0).saturating_sub(listed);
+        (left_out > 0).then(|| {
+            format!(
+                "the preview leaves out unchanged resources ({left_out}), so they are not checked; \
+                 run `pulumi preview --json --show-sames`"
+            )
+        })
+    }
+
+    fn changes<'a>(&self, document: &Document<'a>, root: Value<'a>) -> Result<ChangeSet<'a>> {
+        Ok(steps::read(document.arena, with_marks_of(document.arena, root, document.marked)))
+    }
+
+    fn redact_wrapper<'a>(
+        &self,
+        redactor: &mut Redactor<'_, 'a>,
+        object: Value<'a>,
+        slot: Slot,
+        secrecy: Secrecy,
+    ) -> Option<Value<'a>> {
+        envelopes::redact(redactor, object, slot, secrecy)
+    }
+}
+
+fn mark_hidden<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    value.map(arena, |_, child| mark_hidden(arena, child)).marked_if(value.as_str() == Some(HIDDEN))
+}
+
+/// A version of a preview with the marks of the marked one. Redaction renames keys, but keeps their order.
+fn with_marks_of<'a>(arena: &'a Arena, version: Value<'a>, marked: Value<'a>) -> Value<'a> {
+    if marked.is_secret() {
+        // Only what the preview itself hid may pass for hidden, as only that can have changed unseen.
+        let redacted = version.as_str() == Some(HIDDEN) && marked.as_str() != Some(HIDDEN);
+        return if redacted { Value::from("[secret 1]") } else { version }.marked();
+    }
+    let mut twins = marked.children();
+    version.map(arena, |_, child| twins.next().map_or(child, |(_, twin)| with_marks_of(arena, child, twin)))
+}

@@ -1,0 +1,190 @@
+//! Reads a preview's steps as changes to resources.
+
+use foldhash::HashMap;
+
+use super::{Urn, envelopes, listed};
+use crate::codec::wire::SIGNATURE;
+use crate::formats::text;
+use crate::model::{Action, ChangeSet, Completeness, Drift, Import, Ownership, ResourceChange, Tool};
+use crate::path::Pattern;
+use crate::value::{Arena, Data, Value};
+
+/// The steps that stand before and after `replace` under `--show-replacement-steps`.
+const HALVES: [&str; 5] =
+    ["create-replacement", "read-replacement", "import-replacement", "delete-replaced", "discard-replaced"];
+/// The engine's own bookkeeping.
+const INTERNAL: [&str; 3] = ["remove-pending-replace", "diff", "extend-parameterize"];
+
+fn op(step: Value<'_>) -> &str {
+    text(step, "op")
+}
+
+/// What the steps of one resource say together.
+#[derive(Default)]
+struct Course {
+    /// Where its last step stands that leaves it in the stack.
+    last: Option<usize>,
+    replace: Option<usize>,
+    /// Where the halves of its replacement stand.
+    creates: Option<usize>,
+    deletes: Option<usize>,
+    imports: bool,
+}
+
+fn courses<'a>(steps: &[Value<'a>]) -> HashMap<&'a str, Course> {
+    let mut courses: HashMap<_, Course> = HashMap::default();
+    for (index, &step) in steps.iter().enumerate() {
+        let course = courses.entry(text(step, "urn")).or_default();
+        match op(step) {
+            "same" | "create" | "update" => course.last = Some(index),
+            "replace" => (course.replace, course.last) = (Some(index), Some(index)),
+            "create-replacement" => course.creates = Some(index),
+            "delete-replaced" | "discard-replaced" => course.deletes = course.deletes.or(Some(index)),
+            "import-replacement" => course.imports = true,
+            _ => {}
+        }
+    }
+    courses
+}
+
+pub fn read<'a>(arena: &'a Arena, root: Value<'a>) -> ChangeSet<'a> {
+    let steps = root.at("steps").items();
+    let (courses, mut set) = (courses(steps), ChangeSet { tool: Tool::Pulumi, ..ChangeSet::default() });
+    for (index, &step) in steps.iter().enumerate() {
+        let course = &courses[text(step, "urn")];
+        let is_half = HALVES.contains(&op(step)) && course.replace.is_some();
+        let is_leftover = step.at("oldState").at("delete").is_true() && course.replace.is_none();
+        if INTERNAL.contains(&op(step))
+            || (is_half && (op(step) != "delete-replaced" || course.deletes == Some(index)))
+        {
+            continue;
+        }
+        let mut change = change(arena, step, action(step, course));
+        change.import = (op(step).starts_with("import") || course.imports).then(|| Import {
+            id: ["importID", "id"].iter().find_map(|key| step.at("newState").at(key).as_str()),
+            generates_configuration: false,
+        });
+        // A refresh that finds drift may be listed as an update or a delete, ahead of the resource's own step.
+        let precedes =
+            matches!(op(step), "update" | "delete") && course.last.is_some_and(|last| last > index);
+        if op(step) == "refresh" || (precedes && !is_leftover) {
+            set.drift.push(Drift {
+                change: as_drift(arena, step, change),
+                relevant_paths: vec![Pattern::default()],
+            });
+        } else {
+            set.changes.push(change);
+        }
+    }
+    set.refresh_only = set.changes.is_empty() && !set.drift.is_empty();
+    for &diagnostic in root.at("diagnostics").items() {
+        let severity = text(diagnostic, "severity");
+        if severity == "error" {
+            set.completeness = Completeness::Errored;
+        }
+        if matches!(severity, "error" | "warning") {
+            set.diagnostics.push(text(diagnostic, "message").trim_end());
+        }
+    }
+    set
+}
+
+fn action(step: Value, course: &Course) -> Action {
+    let retained = step.at("oldState").at("retainOnDelete").is_true();
+    match op(step) {
+        "same" | "import" | "refresh" => Action::Keep,
+        "create" => Action::Create,
+        "update" => Action::Update,
+        "read" | "read-replacement" => Action::Read,
+        "discard" | "discard-replaced" => Action::Forget,
+        "delete" | "delete-replaced" if retained => Action::Forget,
+        "delete" | "delete-replaced" => Action::Delete,
+        "replace" if retained => Action::CreateThenForget,
+        "replace" if course.creates.is_some() && course.creates < course.deletes => Action::CreateThenDelete,
+        "replace" | "create-replacement" | "import-replacement" => Action::Replace,
+        _ => Action::Other,
+    }
+}
+
+fn change<'a>(arena: &'a Arena, step: Value<'a>, action: Action) -> ResourceChange<'a> {
+    let (old, new) = (step.at("oldState"), step.at("newState"));
+    let (record, address) = (if new.is_null() { old } else { new }, text(step, "urn"));
+    let urn = Urn::parse(address).unwrap_or_default();
+    let side = |state: Value<'a>, key| {
+        let values =
+            shown(arena, state.get(key).filter(|it| !it.is_null()).unwrap_or(Data::Object(&[]).into()));
+        if state.is_null() { Value::NULL } else { values }
+    };
+    let (mut before, after) = (side(old, "inputs"), side(new, "inputs"));
+    let configured = after.members().iter().map(|member| member.0).collect();
+    let listed = listed::of(step);
+    if action == Action::Update || action.replaces() {
+        before = listed::with_outputs(arena, [before, after], side(old, "outputs"), &listed);
+    }
+    let replacing = listed.iter().filter(|it| it.replaces).map(|it| it.path.clone());
+    ResourceChange {
+        type_name: record.at("type").as_str().unwrap_or(urn.type_name),
+        name: urn.name,
+        ownership: if record.at("external").is_true() || action == Action::Read {
+            Ownership::LookedUp
+        } else {
+            Ownership::Managed
+        },
+        moved_from: old.at("urn").as_str().filter(|old| *old != address),
+        before,
+        after,
+        replace_paths: replacing.collect(),
+        withheld_paths: match action {
+            Action::Keep | Action::Read => Vec::new(),
+            _ if old.is_null() || new.is_null() => Vec::new(),
+            _ => listed::withheld(before, after, &listed),
+        },
+        configured: Some(configured),
+        ..ResourceChange::new(address, action)
+    }
+}
+
+/// A refresh changes the outputs.
+fn as_drift<'a>(arena: &'a Arena, step: Value<'a>, mut change: ResourceChange<'a>) -> ResourceChange<'a> {
+    let [old, new] = ["oldState", "newState"].map(|state| step.at(state).get("outputs"));
+    if let Some((old, new)) = old.zip(new) {
+        (change.before, change.after) = (shown(arena, old), shown(arena, new));
+        change.withheld_paths.clear();
+    }
+    if change.after.is_null() {
+        change.action = Action::Delete;
+    } else if !change.before.same_data(change.after) {
+        change.action = Action::Update;
+    }
+    change
+}
+
+/// Values as a reviewer should see them: an asset is its fields, and a hidden secret keeps its placeholder.
+fn shown<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    let secret = value.is_secret();
+    let value = match value.data {
+        Data::String(text) => envelopes::sentinel(arena, text),
+        _ if value.get(SIGNATURE).is_none() => value,
+        _ => envelopes::float(value).unwrap_or_else(|| value.retain(arena, |key| key != SIGNATURE)),
+    };
+    value.map(arena, |_, child| shown(arena, child)).marked_if(secret)
+}
+
+/// The record of each resource that is left once the preview is applied.
+pub fn final_states<'a>(arena: &'a Arena, root: Value<'a>) -> Vec<Value<'a>> {
+    let (mut places, mut states) = (HashMap::default(), Vec::new());
+    for &step in root.at("steps").items().iter().filter(|step| !INTERNAL.contains(&op(**step))) {
+        let (old, new) = (step.at("oldState"), step.get("newState").filter(|state| state.is_object()));
+        let is_gone = matches!(op(step), "delete" | "discard" | "refresh") && !old.at("delete").is_true();
+        if new.is_none() && !is_gone {
+            continue;
+        }
+        let unchanged = old.get("outputs").filter(|_| op(step) == "same");
+        let state =
+            new.map(|new| new.get("outputs").or(unchanged).map_or(new, |it| new.with(arena, "outputs", it)));
+        let place = *places.entry(text(step, "urn")).or_insert(states.len());
+        states.resize(states.len().max(place + 1), None);
+        states[place] = state;
+    }
+    states.into_iter().flatten().collect()
+}
