@@ -1,6 +1,7 @@
 import type { NativeOptions } from "../native/binding";
-import { PropmarkError, check, checkOptions } from "./errors";
+import { check, checkOptions } from "./errors";
 import { core, native } from "./native";
+import { Contents } from "./plan/contents";
 import { DOCUMENT_OPTIONS, nativeOptions, warn } from "./plan/options";
 import type { DocumentOptions } from "./plan/options";
 import { renderPlan } from "./plan/review";
@@ -8,7 +9,7 @@ import { compile } from "./rules";
 import type { Rules } from "./rules";
 import { Schema, bytesOf, handleOf } from "./schema";
 import type { Value } from "./value";
-import { decode, encode } from "./wire";
+import { encode } from "./wire";
 
 export { Schema };
 export type { Config, DocumentOptions } from "./plan/options";
@@ -69,56 +70,6 @@ function read<T extends { warnings: string[] }>(
   return outcome;
 }
 
-function changesIn(stored: Uint8Array): ResourceChange[] {
-  return decode(core(() => native.planChanges(stored, nativeOptions({})))) as unknown as ResourceChange[];
-}
-
-/** A plan's text and what is known of it. It is kept apart, so that printing a `Plan` shows none of it. */
-class Contents {
-  /** Plans of one resource each, joined to the rest only when the whole is needed. */
-  #added: string[] = [];
-  #stored: Buffer;
-  #changes?: ResourceChange[];
-  #current?: Map<string, ResourceChange>;
-  #embedded?: Schema;
-  readonly schemas = new Map<string, Schema>();
-
-  constructor(stored: Buffer) {
-    this.#stored = stored;
-  }
-
-  get stored(): Buffer {
-    if (this.#added.length > 0)
-      this.#stored = core(() => native.joinPlans(this.#stored, this.#added.splice(0)));
-    return this.#stored;
-  }
-
-  get changes(): ResourceChange[] {
-    return (this.#changes ??= changesIn(this.stored));
-  }
-
-  get current(): Map<string, ResourceChange> {
-    return (this.#current ??= new Map(this.changes.filter((c) => !c.deposed).map((c) => [c.address, c])));
-  }
-
-  add(built: string): void {
-    for (const change of changesIn(Buffer.from(built))) {
-      check(!this.current.has(change.address), "the plan already has a change for this address");
-      this.current.set(change.address, change);
-    }
-    // The new change may have secrets of which the others hold copies.
-    this.#changes = undefined;
-    this.#added.push(built);
-  }
-
-  schemaFor(address: string): Schema {
-    return (
-      this.schemas.get(address) ??
-      (this.#embedded ??= Schema.fromTerraform(core(() => native.planSchemas(this.#stored))))
-    );
-  }
-}
-
 const contents = new WeakMap<Plan, Contents>();
 
 function contentsOf(plan: Plan): Contents {
@@ -127,8 +78,8 @@ function contentsOf(plan: Plan): Contents {
   return found;
 }
 
-function holding(plan: Plan, stored: Buffer): Plan {
-  contents.set(plan, new Contents(stored));
+function holding(plan: Plan, stored: Buffer, options: NativeOptions): Plan {
+  contents.set(plan, new Contents(stored, options));
   return plan;
 }
 
@@ -138,12 +89,15 @@ export class Plan {
 
   /** Reads the output of `show -json`, or what `serialize` gave. */
   static parse(text: string | Uint8Array, options: DocumentOptions = {}): Plan {
-    return holding(new Plan(), read(native.storePlan, text, options).bytes);
+    const { bytes } = read(native.storePlan, text, options);
+    // The stored plan carries what it needs of the schema, which then only other documents could need.
+    const schema = options.secretsFrom?.length ? options.schema : undefined;
+    return holding(new Plan(), bytes, nativeOptions({ ...options, schema }));
   }
 
   /** A plan with no changes, to `add` to. */
   static empty(): Plan {
-    return holding(new Plan(), Buffer.from(EMPTY));
+    return holding(new Plan(), Buffer.from(EMPTY), nativeOptions({}));
   }
 
   /** Each resource's change, no-ops included. */
@@ -159,33 +113,29 @@ export class Plan {
     check(typeof type === "string" && type !== "", "the type must be a string");
     const handle = schema === undefined ? schema : handleOf(schema);
     const [old, planned, compiled] = [encode(before), encode(after), compile(rules)];
-    contentsOf(this).add(core(() => native.buildPlan(address, type, old, planned, compiled, handle)));
-    if (schema) contentsOf(this).schemas.set(address, schema);
+    const built = core(() => native.buildPlan(address, type, old, planned, compiled, handle));
+    contentsOf(this).add(address, built, handle);
     return this;
   }
 
-  /** What applying a change gave, with the planned marks on it, and the schema's on what was unknown. */
+  /**
+   * What applying a change gave, with the planned marks on it, the schema's on what was unknown, and a mark on
+   * each copy of a secret of the plan or of an earlier result.
+   */
   applied(address: string, result: unknown): Value {
-    const change = contentsOf(this).current.get(address);
-    if (!change) throw new PropmarkError("INVALID_ARGUMENT", "the plan has no change for this address");
-    const schema = contentsOf(this).schemaFor(address);
-    const options = { kind: change.actions[0] === "read" ? "data" : "resource" } as const;
-    const marked = schema.has(change.type, options) ? schema.mark(change.type, result, options) : result;
-    return decode(core(() => native.applied(encode(change), encode(marked))));
+    return contentsOf(this).applied(address, result);
   }
 
   /** A plan that is safe to share, and renders the same. */
   redact(): Plan {
-    return holding(
-      new Plan(),
-      core(() => native.redactDocument(contentsOf(this).stored, nativeOptions({}))).bytes,
-    );
+    const { stored, options } = contentsOf(this);
+    return holding(new Plan(), core(() => native.redactDocument(stored, options)).bytes, options.configOnly());
   }
 
   /** Prints the plan without its secrets and their copies. */
   render(options: RenderOptions = {}): string {
     checkOptions(options, ["format", "color", "maxLength"]);
-    return renderPlan(contentsOf(this).stored, nativeOptions({}), options);
+    return renderPlan(contentsOf(this).stored, contentsOf(this).options, options);
   }
 
   /** Terraform's JSON plan, with the schemas of its types. Unless it was redacted, its secrets are in the clear. */
@@ -198,9 +148,9 @@ export class Plan {
 export function markState(
   text: string | Uint8Array,
   schema: Schema,
-  options: Pick<DocumentOptions, "onWarning"> = {},
+  options: Pick<DocumentOptions, "config" | "onWarning"> = {},
 ): string {
-  checkOptions(options, ["onWarning"]);
+  checkOptions(options, ["config", "onWarning"]);
   handleOf(schema);
   return read(native.markDocument, text, { ...options, schema }).bytes.toString();
 }

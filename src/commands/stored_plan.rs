@@ -1,79 +1,137 @@
 //! What a `Plan` does with its stored text.
 
-use crate::codec::host;
-use crate::error::Result;
-use crate::formats::terraform::{self, mask};
-use crate::formats::{self, Documents, Input, Options, Outcome, Storage};
+use std::fmt;
+
+use crate::codec::{host, json};
+use crate::diff::{self, Rules};
+use crate::error::{Code, Error, Result};
+use crate::formats::terraform::{self, stored};
+use crate::formats::{Documents, Input, Options, Outcome, Storage};
 use crate::path::Step;
-use crate::secrets::Finder;
-use crate::value::{Arena, Value, marks};
+use crate::rules::config::Selector;
+use crate::schema::{Kind, Schema};
+use crate::secrets::{self, Finder, input};
+use crate::value::{Arena, Value};
 
 /// The plan with the schemas of its types in it. Its secrets stay in the clear.
 pub fn store(bytes: &[u8], options: &Options) -> Result<Outcome<String>> {
-    open(bytes, options, |documents| Ok(documents.all[0].write(documents.all[0].standalone())))
+    open(bytes, options, |documents| documents.all[0].write(documents.all[0].standalone()))
 }
 
-/// The schemas that a stored plan carries, as the text of a schema.
-pub fn schemas(bytes: &[u8]) -> Result<String> {
-    let text = |documents: &mut Documents| {
-        let schemas = documents.all[0].root.at("provider_schemas");
-        Ok(crate::codec::json::write(Value::object(documents.arena, [("provider_schemas", schemas)])))
-    };
-    open(bytes, &Options::default(), text).map(|outcome| outcome.result)
+/// The schemas that a stored plan carries, if any.
+pub fn schema(bytes: &[u8]) -> Result<Option<Schema>> {
+    let (arena, text) = (Arena::new(), crate::codec::text::decode(bytes)?);
+    stored::schema(&arena, json::read(&arena, &text)?)
 }
 
-fn open<T>(
-    bytes: &[u8],
-    options: &Options,
-    work: impl FnOnce(&mut Documents) -> Result<T>,
-) -> Result<Outcome<T>> {
+fn open<T>(bytes: &[u8], options: &Options, work: impl FnOnce(&Documents) -> T) -> Result<Outcome<T>> {
     let mut storage = Storage::default();
-    let mut documents = Documents::open(&mut storage, &[Input::unnamed(bytes)], options)?;
+    let documents = Documents::open(&mut storage, &[Input::unnamed(bytes)], options)?;
     terraform::expect_plan(documents.only()?)?;
-    let result = work(&mut documents)?;
-    Ok(documents.outcome(result))
+    Ok(documents.outcome(work(&documents)))
 }
 
-/// Each resource's change, as JavaScript gets it. Copies of the plan's secrets are marked too.
-pub fn changes(bytes: &[u8], options: &Options) -> Result<String> {
-    let list = |documents: &mut Documents| {
-        let (plan, copies) = (&documents.all[0], documents.finder());
-        let arena = plan.arena;
-        let changes = plan.root.at("resource_changes").items().iter().map(|&resource| {
-            let change = resource.at("change");
-            let sides = mask::sides(arena, change, plan.types.of_resource(resource));
-            let [before, after] = sides.map(|side| mark_copies(arena, copies, side));
-            let paths = change.at("replace_paths").items().iter().map(|path| {
-                let path = path.map(arena, |at, step| {
-                    if at == Step::Index(0) { step } else { crate::secrets::redact(arena, copies, step) }
-                });
-                Value::string(arena, &terraform::pattern(path).to_string())
-            });
-            let (paths, address) = (Value::list(arena, paths), formats::text(resource, "address"));
-            let members = [
-                ("address", Some(address.into())),
-                ("type", Some(formats::text(resource, "type").into())),
-                ("deposed", resource.get("deposed")),
-                ("actions", Some(Value::list(arena, change.at("actions").items().iter().copied()))),
-                ("before", Some(before)),
-                ("after", Some(after)),
-                ("replacePaths", Some(paths)),
-            ];
-            Value::object(arena, members.into_iter().filter_map(|(key, value)| Some((key, value?))))
+/// What a plan does to one resource, apart from the values.
+#[derive(Clone)]
+pub struct Heading {
+    pub address: String,
+    pub type_name: String,
+    pub deposed: Option<String>,
+    pub actions: Vec<String>,
+}
+
+struct Change {
+    heading: Heading,
+    kind: Kind,
+    /// A list of `before`, `after` and the paths that force replacement, as [`host`] writes it.
+    values: String,
+    /// A list of the sets of rules that the plan stores for it, as JSON.
+    rules: String,
+}
+
+/// The changes of a plan that may grow. Copies are marked only when a change is asked for, since any later one
+/// may bring a secret, and searching all the earlier ones each time would be quadratic.
+#[derive(Default)]
+pub struct Changes {
+    all: Vec<Change>,
+    finder: Finder,
+}
+
+impl fmt::Debug for Changes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Changes").field("count", &self.all.len()).finish_non_exhaustive()
+    }
+}
+
+impl Changes {
+    /// Adds the changes and the secrets of a stored plan, and gives the new headings.
+    pub fn extend(&mut self, bytes: &[u8], options: &Options) -> Result<Vec<Heading>> {
+        let start = self.all.len();
+        open(bytes, options, |documents| {
+            let arena = documents.arena;
+            self.finder.set_public(options.config.into_iter().flat_map(|config| config.public()));
+            self.finder.merge(documents.finder());
+            self.all.extend(stored::changes(&documents.all[0], &documents.rules).map(|change| Change {
+                heading: Heading {
+                    address: change.resource.address.to_owned(),
+                    type_name: change.resource.type_name.to_owned(),
+                    deposed: change.deposed.map(str::to_owned),
+                    actions: change.actions.into_iter().map(str::to_owned).collect(),
+                },
+                kind: change.resource.kind,
+                values: host::write(arena, Value::list(arena, [change.before, change.resource.values, change.replace_paths])),
+                rules: json::write(change.rules),
+            }));
+        })?;
+        Ok(self.all[start..].iter().map(|change| change.heading.clone()).collect())
+    }
+
+    /// A change's `before`, `after` and `replacePaths`, with the copies of all the plan's secrets marked.
+    pub fn values<'a>(&'a self, arena: &'a Arena, index: usize) -> Result<Value<'a>> {
+        let [before, after, paths] = self.get(index)?.values(arena)?;
+        let paths = paths.map(arena, |_, path| {
+            // The first step is an attribute's own name.
+            let safe = |at, step| if at == Step::Index(0) { step } else { secrets::redact(arena, &self.finder, step) };
+            Value::string(arena, &terraform::pattern(path.map(arena, safe)).to_string())
         });
-        Ok(host::write(arena, Value::list(arena, changes)))
-    };
-    open(bytes, options, list).map(|outcome| outcome.result)
+        let [before, after] = [before, after].map(|side| mark_copies(arena, &self.finder, side));
+        Ok(Value::object(arena, [("before", before), ("after", after), ("replacePaths", paths)]))
+    }
+
+    /// What applying a change gave, with the marks of its schema, its rules and its planned value, and on each copy.
+    /// Its own secrets are sought in the results that follow.
+    pub fn applied<'a>(&mut self, arena: &'a Arena, index: usize, mut result: Value<'a>, options: &Options) -> Result<Value<'a>> {
+        let change = self.get(index)?;
+        let Heading { type_name, address, .. } = &change.heading;
+        let mut rules = Selector::new(options.config).of(type_name, address).map_or_else(Rules::default, |it| Rules::clone(&it));
+        for stored in json::read(arena, arena.alloc_str(&change.rules))?.items() {
+            rules = rules.join(&Rules::parse(*stored)?);
+        }
+        result = rules.mark(arena, result);
+        // The schema marks exactly, where its rules may have to say `**`.
+        if let Some(shape) = options.schema.map(|it| it.find(Some(change.kind), None, type_name)).transpose()?.flatten() {
+            result = shape.mark(arena, result);
+            rules = rules.join(&Rules::parse(stored::without_marks(arena, shape.rules(arena)?))?);
+        }
+        let [_, planned, _] = change.values(arena)?;
+        result = diff::carry(arena, &rules, result, planned)?;
+        self.finder.learn(rules.without_public(arena, result));
+        Ok(mark_copies(arena, &self.finder, result))
+    }
+
+    fn get(&self, index: usize) -> Result<&Change> {
+        self.all.get(index).ok_or_else(|| Error::new(Code::InvalidArgument, "the plan has no such change"))
+    }
 }
 
-/// What applying a change gave, with the planned value's marks in their places, and on the copies of its own
-/// secrets and of the change's.
-pub fn applied<'a>(arena: &'a Arena, change: Value<'a>, result: Value<'a>) -> Value<'a> {
-    let result = marks::overlay(arena, result, change.at("after"));
-    mark_copies(arena, &Finder::of([change, result]), result)
+impl Change {
+    fn values<'a>(&self, arena: &'a Arena) -> Result<[Value<'a>; 3]> {
+        let all = input::from_host(arena, arena.alloc_str(&self.values))?.items();
+        Ok([all[0], all[1], all[2]])
+    }
 }
 
 /// A resource's own attribute names are no copies, even of a password such as `password`.
-fn mark_copies<'a>(arena: &'a Arena, copies: &Finder, resource: Value<'a>) -> Value<'a> {
-    resource.map(arena, |_, attribute| copies.mark(arena, attribute))
+fn mark_copies<'a>(arena: &'a Arena, finder: &Finder, resource: Value<'a>) -> Value<'a> {
+    resource.map(arena, |_, attribute| finder.mark(arena, attribute))
 }

@@ -71,6 +71,13 @@ impl NativeOptions {
         let (schema, config) = (schema.map(|it| Rc::clone(&it.schema)), config.map(|it| Rc::clone(&it.0)));
         Self { schema, config, secrets, secrets_from }
     }
+
+    /// The same config, with this schema and no further secrets.
+    #[napi]
+    pub fn config_only(&self, schema: Option<&NativeSchema>) -> NativeOptions {
+        let schema = schema.map(|it| Rc::clone(&it.schema));
+        Self { schema, config: self.config.clone(), secrets: Vec::new(), secrets_from: Vec::new() }
+    }
 }
 
 impl NativeOptions {

@@ -9,7 +9,8 @@ use crate::codec::{host, text};
 use crate::commands::stored_plan as plan;
 use crate::error::Result;
 use crate::formats::Outcome;
-use crate::formats::terraform::build::{self, Resource};
+use crate::formats::terraform::build::{self, PlannedResource};
+use crate::formats::terraform::stored;
 use crate::secrets::input;
 use crate::value::Arena;
 
@@ -33,19 +34,14 @@ pub fn store_plan(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Wr
 }
 
 #[napi]
-pub fn plan_changes(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<String> {
-    guard(|| plan::changes(&bytes, &options.get()))
-}
-
-#[napi]
-pub fn plan_schemas(bytes: Uint8Array) -> napi::Result<String> {
-    guard(|| plan::schemas(&bytes))
+pub fn plan_schema(bytes: Uint8Array) -> napi::Result<Option<NativeSchema>> {
+    Ok(guard(|| plan::schema(&bytes))?.map(|schema| NativeSchema { schema: schema.into() }))
 }
 
 #[napi]
 pub fn build_plan(
     address: String,
-    name_of_type: String,
+    type_name: String,
     before: String,
     after: String,
     rules: &CompiledRules,
@@ -54,23 +50,54 @@ pub fn build_plan(
     let arena = Arena::new();
     guard(|| {
         let (before, after) = (input::from_host(&arena, &before)?, input::from_host(&arena, &after)?);
-        let resource = Resource { address: &address, name_of_type: &name_of_type, before, after };
+        let resource = PlannedResource { address: &address, type_name: &type_name, before, after };
         build::build(&arena, &resource, &rules.0, schema.map(|it| &*it.schema))
     })
 }
 
 #[napi]
 pub fn join_plans(stored: Uint8Array, built: Vec<String>) -> napi::Result<Buffer> {
-    guard(|| Ok(build::join(&text::decode(&stored)?, &built)?.into_bytes().into()))
+    guard(|| Ok(stored::join(&text::decode(&stored)?, &built)?.into_bytes().into()))
+}
+
+#[napi(object)]
+pub struct Heading {
+    pub address: String,
+    #[napi(js_name = "type")]
+    pub type_name: String,
+    pub deposed: Option<String>,
+    pub actions: Vec<String>,
 }
 
 #[napi]
-pub fn applied(change: String, result: String) -> napi::Result<String> {
-    let arena = Arena::new();
-    guard(|| {
-        Ok(host::write(
-            &arena,
-            plan::applied(&arena, input::from_host(&arena, &change)?, input::from_host(&arena, &result)?),
-        ))
-    })
+#[derive(Default)]
+pub struct PlanChanges(plan::Changes);
+
+#[napi]
+impl PlanChanges {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi]
+    pub fn extend(&mut self, bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Vec<Heading>> {
+        let heading = |plan::Heading { address, type_name, deposed, actions }| Heading { address, type_name, deposed, actions };
+        Ok(guard(|| self.0.extend(&bytes, &options.get()))?.into_iter().map(heading).collect())
+    }
+
+    #[napi]
+    pub fn values(&self, index: u32) -> napi::Result<String> {
+        let arena = &Arena::new();
+        guard(|| Ok(host::write(arena, self.0.values(arena, index as usize)?)))
+    }
+
+    #[napi]
+    pub fn applied(&mut self, index: u32, result: String, options: &NativeOptions) -> napi::Result<String> {
+        let arena = &Arena::new();
+        guard(|| {
+            let result = input::from_host(arena, &result)?;
+            Ok(host::write(arena, self.0.applied(arena, index as usize, result, &options.get())?))
+        })
+    }
 }

@@ -1,18 +1,20 @@
 //! Makes a plan, in Terraform's format, from a provider's own values.
 
-use super::mask;
-use super::schemas::merge;
+use super::{address, mask, stored};
+
 use crate::codec::json;
 use crate::diff::{self, Diff, Rules};
 use crate::error::{Code, Error, Result};
+use crate::limits;
 use crate::path::Step;
 use crate::schema::{Dialect, Kind, Schema};
 use crate::value::marks::is_hidden;
 use crate::value::{Arena, Member, Value};
 
-pub struct Resource<'a> {
+/// One resource, from a provider's own values.
+pub struct PlannedResource<'a> {
     pub address: &'a str,
-    pub name_of_type: &'a str,
+    pub type_name: &'a str,
     /// Null for a resource that does not exist yet.
     pub before: Value<'a>,
     /// Null for one that is to go.
@@ -22,11 +24,11 @@ pub struct Resource<'a> {
 /// A stored plan of one resource.
 pub fn build<'a>(
     arena: &'a Arena,
-    resource: &Resource<'a>,
+    resource: &PlannedResource<'a>,
     rules: &Rules,
     schema: Option<&'a Schema>,
 ) -> Result<String> {
-    let Resource { address, name_of_type, before, after } = *resource;
+    let PlannedResource { address, type_name, before, after } = *resource;
     let refuse = |why| Err(Error::new(Code::InvalidArgument, why));
     if [before, after].iter().any(|side| !side.is_null() && !side.is_object())
         || before.is_null() && after.is_null()
@@ -36,10 +38,12 @@ pub fn build<'a>(
     if before.any(&Value::is_unknown) {
         return refuse("before must hold no unknown");
     }
-    let (kind, mut identity) = identify(arena, address, name_of_type);
-    let shape = schema.map(|schema| schema.get(Some(kind), name_of_type)).transpose()?;
-    let implied = shape.map(|shape| Rules::parse(shape.rules(arena)?)).transpose()?;
-    let joined = implied.map(|implied| rules.join(&implied));
+    // Each module nests two levels deeper in the planned values. Half of the depth is left for the values.
+    limits::check_depth(address::modules(address).count() * 4)?;
+    let (kind, mut identity) = identify(arena, address, type_name);
+    let shape = schema.map(|schema| schema.get(Some(kind), type_name)).transpose()?;
+    let implied = shape.map(|shape| shape.rules(arena)).transpose()?;
+    let joined = implied.map(Rules::parse).transpose()?.map(|implied| rules.join(&implied));
     // The schema marks exactly, where its rules may have to say `**`.
     let [mut before, after] = [before, after].map(|side| {
         let side = rules.mark(arena, side);
@@ -64,7 +68,7 @@ pub fn build<'a>(
 
     let definition = schema.filter(|schema| schema.dialect() == Dialect::Terraform);
     let definition =
-        definition.map(|schema| schema.definition(arena, kind, None, name_of_type)).transpose()?.flatten();
+        definition.map(|schema| schema.definition(arena, kind, None, type_name)).transpose()?.flatten();
     identity.extend(definition.map(|(provider, _)| ("provider_name", provider.into())));
     let object = |members: &[Member<'a>]| Value::object(arena, members.iter().copied());
     let record = |more: &[Member<'a>]| object(&[&identity, more].concat());
@@ -83,35 +87,36 @@ pub fn build<'a>(
     let reason = (!paths.is_empty()).then(|| ("action_reason", "replace_because_cannot_update".into()));
     change.extend(reason.map(|_| ("replace_paths", Value::list(arena, paths))));
     let planned = (!after.is_null()).then(|| record(&[("values", known), ("sensitive_values", sensitive)]));
-    let change: Vec<_> = [("change", object(&change))].into_iter().chain(reason).collect();
+    // A Terraform schema is stored itself, and a Pulumi schema as its rules.
+    let kept = [rules.to_value(arena)].into_iter().chain(implied.filter(|_| definition.is_none()));
+    let kept = Value::list(arena, kept.map(|rules| stored::for_marks(arena, rules)).filter(|rules| rules.length() > 0));
+    let kept = (kept.length() > 0).then_some((stored::RULES, kept));
+    let change: Vec<_> = [("change", object(&change))].into_iter().chain(reason).chain(kept).collect();
     let mut plan = vec![
         ("planned_values", object(&[("root_module", object(&[("resources", Value::list(arena, planned))]))])),
         ("resource_changes", Value::list(arena, [record(&change)])),
     ];
     plan.extend(definition.map(|(provider, definition)| {
-        let section = object(&[(kind.section(), object(&[(name_of_type, definition)]))]);
+        let section = object(&[(kind.section(), object(&[(type_name, definition)]))]);
         ("provider_schemas", object(&[(provider, section)]))
     }));
     Ok(json::write(object(&[&[("format_version", "1.2".into())], &plan[..]].concat())))
 }
 
 /// The fields that Terraform derives from an address. One in another form is its own name.
-fn identify<'a>(arena: &'a Arena, address: &'a str, name_of_type: &'a str) -> (Kind, Vec<Member<'a>>) {
-    let starts = address.match_indices(name_of_type).map(|(start, _)| address.split_at(start));
-    let mut splits =
-        starts.filter_map(|(outer, rest)| Some((outer, rest[name_of_type.len()..].strip_prefix('.')?)));
-    let (outer, rest) =
-        splits.find(|(outer, _)| outer.is_empty() || outer.ends_with('.')).unwrap_or(("", address));
-    let data =
-        outer.strip_suffix("data.").filter(|module| module.is_empty() || module.matches('.').count() >= 2);
-    let module = data.unwrap_or(outer).strip_suffix('.');
+fn identify<'a>(arena: &'a Arena, address: &'a str, type_name: &'a str) -> (Kind, Vec<Member<'a>>) {
+    let module = address::modules(address).last();
+    let local = address[module.map_or(0, str::len)..].trim_start_matches('.');
+    let name = |local: &'a str| local.strip_prefix(type_name)?.strip_prefix('.');
+    let data = local.strip_prefix("data.").and_then(name);
+    let (module, rest) = data.or(name(local)).map_or((None, address), |rest| (module, rest));
     let keyed = rest.strip_suffix(']').and_then(|rest| rest.split_once('['));
     let keyed = keyed.and_then(|(name, key)| Some((name, json::read(arena, key).ok()?)));
     let fields = [
         Some(("address", address.into())),
         module.map(|module| ("module_address", module.into())),
         Some(("mode", if data.is_some() { "data" } else { "managed" }.into())),
-        Some(("type", name_of_type.into())),
+        Some(("type", type_name.into())),
         Some(("name", keyed.map_or(rest, |keyed| keyed.0).into())),
         keyed.map(|keyed| ("index", keyed.1)),
     ];
@@ -142,34 +147,4 @@ fn replace_paths<'a>(
         Step::Index(index) => index.into(),
     };
     paths.into_iter().map(|path| Value::list(arena, path.iter().map(step))).collect()
-}
-
-/// A stored plan, with the resources of plans from [`build`] added.
-pub fn join(stored: &str, built: &[String]) -> Result<String> {
-    let arena = &Arena::new();
-    let first = json::read(arena, stored)?;
-    let plans: Vec<_> = built.iter().map(|text| json::read(arena, text)).collect::<Result<_>>()?;
-    let gather = |keys: &[&str]| {
-        let lists = [first]
-            .into_iter()
-            .chain(plans.iter().copied())
-            .map(|plan| keys.iter().fold(plan, |at, key| at.at(key)));
-        Value::list(arena, lists.flat_map(Value::items).copied())
-    };
-    let values = first.at("planned_values");
-    let module = values.at("root_module").with(
-        arena,
-        "resources",
-        gather(&["planned_values", "root_module", "resources"]),
-    );
-    let mut plan = first.with(arena, "planned_values", values.with(arena, "root_module", module));
-    plan = plan.with(arena, "resource_changes", gather(&["resource_changes"]));
-    let schemas = plans.iter().filter_map(|plan| plan.get("provider_schemas"));
-    let schemas = first
-        .get("provider_schemas")
-        .into_iter()
-        .chain(schemas)
-        .reduce(|all, more| merge(arena, all, more, 2));
-    plan = schemas.map_or(plan, |schemas| plan.with(arena, "provider_schemas", schemas));
-    Ok(json::Writer { go_escapes: true, ..Default::default() }.finish(plan) + "\n")
 }

@@ -1,6 +1,6 @@
 //! The layouts of Terraform's documents.
 
-use super::redact;
+use super::{redact, stored};
 use crate::formats::Layout::{
     self, Address, Base64, Custom, Data, Expressions, Keys, List, Mask, Named, Record, Sections, Values,
     Words,
@@ -74,7 +74,7 @@ static PLAN: Layout = Sections(&[
 ]);
 
 static RESOURCE_CHANGE: Layout =
-    Record(&[("previous_address", &Address), ("action_reason", &Words), ("change", &CHANGE)]);
+    Record(&[("previous_address", &Address), ("action_reason", &Words), ("change", &CHANGE), (stored::RULES, &List(&Named(&Words)))]);
 
 static CHANGE: Layout = Record(&[
     ("actions", &List(&Words)),

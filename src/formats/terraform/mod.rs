@@ -16,6 +16,7 @@ mod resources;
 mod schemas;
 mod shown_state;
 mod state;
+pub mod stored;
 mod variables;
 
 pub use changes::instances_of;
