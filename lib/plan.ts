@@ -2,7 +2,7 @@ import type { NativeOptions } from "../native/binding";
 import { check, checkOptions } from "./errors";
 import { core, native } from "./native";
 import { Contents } from "./plan/contents";
-import { DOCUMENT_OPTIONS, nativeOptions, warn } from "./plan/options";
+import { DOCUMENT_OPTIONS, configOf, nativeOptions, warn } from "./plan/options";
 import type { DocumentOptions } from "./plan/options";
 import { renderPlan } from "./plan/review";
 import { compile } from "./rules";
@@ -24,6 +24,8 @@ export interface RenderOptions {
   color?: boolean;
   /** The most characters to print. The totals stay, destroys come first, and a note says what was left out. */
   maxLength?: number;
+  /** Its rules suppress noise. It replaces the config given to `parse`, whose marks stay. */
+  config?: DocumentOptions["config"];
 }
 
 /** What a plan does to one resource. */
@@ -129,13 +131,18 @@ export class Plan {
   /** A plan that is safe to share, and renders the same. */
   redact(): Plan {
     const { stored, options } = contentsOf(this);
-    return holding(new Plan(), core(() => native.redactDocument(stored, options)).bytes, options.configOnly());
+    return holding(
+      new Plan(),
+      core(() => native.redactDocument(stored, options)).bytes,
+      options.configOnly(),
+    );
   }
 
   /** Prints the plan without its secrets and their copies. */
   render(options: RenderOptions = {}): string {
-    checkOptions(options, ["format", "color", "maxLength"]);
-    return renderPlan(contentsOf(this).stored, contentsOf(this).options, options);
+    checkOptions(options, ["format", "color", "maxLength", "config"]);
+    const [{ stored, options: parsed }, { config }] = [contentsOf(this), options];
+    return renderPlan(stored, config === undefined ? parsed : parsed.withConfig(configOf(config)), options);
   }
 
   /** Terraform's JSON plan, with the schemas of its types. Unless it was redacted, its secrets are in the clear. */

@@ -45,7 +45,7 @@ export async function optionsOf(flags: Flags): Promise<NativeOptions> {
   const bytes = flags.config === undefined ? undefined : await read(flags.config);
   const config = bytes && core(() => native.NativeConfig.fromFile(bytes));
   const [schema, sources] = [await schemaOf(flags), await filesOf(flags["secrets-from"] ?? [])];
-  return new native.NativeOptions(schema, config, secrets, sources);
+  return native.NativeOptions.create(schema, config, secrets, sources);
 }
 
 /** How to print, in one of these formats. */

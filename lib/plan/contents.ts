@@ -10,10 +10,15 @@ type Values = Pick<ResourceChange, "before" | "after" | "replacePaths">;
 
 /** The changes of a plan, of which each is decoded when it is read. */
 class Changes {
-  readonly core: PlanChanges = new native.PlanChanges();
+  readonly core: PlanChanges;
   /** The position of each change that is not of a deposed object, by its address. */
   readonly current = new Map<string, number>();
   readonly all: ResourceChange[] = [];
+
+  constructor(stored: Uint8Array, options: NativeOptions) {
+    this.core = native.PlanChanges.sized(stored.length);
+    this.extend(stored, options);
+  }
 
   extend(stored: Uint8Array, options: NativeOptions): void {
     for (const heading of core(() => this.core.extend(stored, options))) {
@@ -27,7 +32,10 @@ class Changes {
     const values = (): Values => {
       // A later change may have secrets of which this one holds copies.
       if (known?.count !== this.all.length) {
-        known = { values: decode(core(() => this.core.values(index))) as unknown as Values, count: this.all.length };
+        known = {
+          values: decode(core(() => this.core.values(index))) as unknown as Values,
+          count: this.all.length,
+        };
       }
       return known.values;
     };
@@ -92,7 +100,8 @@ export class Contents {
   applied(address: string, result: unknown): Value {
     const changes = this.#read();
     const index = changes.current.get(address);
-    if (index === undefined) throw new PropmarkError("INVALID_ARGUMENT", "the plan has no change for this address");
+    if (index === undefined)
+      throw new PropmarkError("INVALID_ARGUMENT", "the plan has no change for this address");
     const options = this.options.configOnly(this.#schemas.get(address) ?? this.#embeddedSchema());
     return decode(core(() => changes.core.applied(index, encode(result), options)));
   }
@@ -103,9 +112,6 @@ export class Contents {
   }
 
   #read(): Changes {
-    if (this.#changes) return this.#changes;
-    const changes = new Changes();
-    changes.extend(this.#stored, this.options);
-    return (this.#changes = changes);
+    return (this.#changes ??= new Changes(this.#stored, this.options));
   }
 }

@@ -1,4 +1,4 @@
-import type { NativeOptions } from "../../native/binding";
+import type { NativeConfig, NativeOptions } from "../../native/binding";
 import { check } from "../errors";
 import { core, native } from "../native";
 import type { Rules } from "../rules";
@@ -34,11 +34,13 @@ export interface DocumentOptions {
  */
 export const DOCUMENT_OPTIONS = ["schema", "config", "secrets", "secretsFrom", "onWarning"] as const;
 
-function configOf(config: DocumentOptions["config"]) {
-  if (config === undefined) return undefined;
-  return typeof config === "string" || ArrayBuffer.isView(config)
-    ? native.NativeConfig.fromFile(bytesOf(config, "the config"))
-    : native.NativeConfig.fromValue(encode(config));
+/** @internal */
+export function configOf(config: NonNullable<DocumentOptions["config"]>): NativeConfig {
+  return core(() =>
+    typeof config === "string" || ArrayBuffer.isView(config)
+      ? native.NativeConfig.fromFile(bytesOf(config, "the config"))
+      : native.NativeConfig.fromValue(encode(config)),
+  );
 }
 
 /**
@@ -59,7 +61,7 @@ export function nativeOptions(options: DocumentOptions): NativeOptions {
     return { name, bytes: bytesOf(text, name) };
   });
   const handle = schema === undefined ? schema : handleOf(schema);
-  return core(() => new native.NativeOptions(handle, configOf(config), named, files));
+  return native.NativeOptions.create(handle, config === undefined ? config : configOf(config), named, files);
 }
 
 /**

@@ -1,12 +1,13 @@
 //! `diff`: compares two JSON files. A file that is a plan, state or stack export keeps its secrets hidden.
 
 use crate::codec::{json, text};
-use crate::diff::{self, Diff, Rules};
+use crate::diff::carry::by_position;
+use crate::diff::{self, Diff};
 use crate::error::Result;
 use crate::formats::{self, Documents, Input, Options, Outcome, Storage};
 use crate::report::diff::{RenderOptions, render};
+use crate::rules::Rules;
 use crate::secrets::{Finder, input};
-use crate::value::marks::overlay;
 use crate::value::{Arena, Value};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -45,7 +46,7 @@ pub fn compare(
             is_document
                 .then(|| marked.next())
                 .flatten()
-                .map_or(value, |marked| overlay(arena, value, marked)),
+                .map_or(value, |marked| by_position(arena, value, marked)),
         );
     }
 

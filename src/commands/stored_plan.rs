@@ -3,11 +3,12 @@
 use std::fmt;
 
 use crate::codec::{host, json};
-use crate::diff::{self, Rules};
+use crate::diff;
 use crate::error::{Code, Error, Result};
 use crate::formats::terraform::{self, stored};
 use crate::formats::{Documents, Input, Options, Outcome, Storage};
 use crate::path::Step;
+use crate::rules::Rules;
 use crate::rules::config::Selector;
 use crate::schema::{Kind, Schema};
 use crate::secrets::{self, Finder, input};
@@ -79,7 +80,10 @@ impl Changes {
                     actions: change.actions.into_iter().map(str::to_owned).collect(),
                 },
                 kind: change.resource.kind,
-                values: host::write(arena, Value::list(arena, [change.before, change.resource.values, change.replace_paths])),
+                values: host::write(
+                    arena,
+                    Value::list(arena, [change.before, change.resource.values, change.replace_paths]),
+                ),
                 rules: json::write(change.rules),
             }));
         })?;
@@ -91,7 +95,9 @@ impl Changes {
         let [before, after, paths] = self.get(index)?.values(arena)?;
         let paths = paths.map(arena, |_, path| {
             // The first step is an attribute's own name.
-            let safe = |at, step| if at == Step::Index(0) { step } else { secrets::redact(arena, &self.finder, step) };
+            let safe = |at, step| {
+                if at == Step::Index(0) { step } else { secrets::redact(arena, &self.finder, step) }
+            };
             Value::string(arena, &terraform::pattern(path.map(arena, safe)).to_string())
         });
         let [before, after] = [before, after].map(|side| mark_copies(arena, &self.finder, side));
@@ -100,16 +106,26 @@ impl Changes {
 
     /// What applying a change gave, with the marks of its schema, its rules and its planned value, and on each copy.
     /// Its own secrets are sought in the results that follow.
-    pub fn applied<'a>(&mut self, arena: &'a Arena, index: usize, mut result: Value<'a>, options: &Options) -> Result<Value<'a>> {
+    pub fn applied<'a>(
+        &mut self,
+        arena: &'a Arena,
+        index: usize,
+        mut result: Value<'a>,
+        options: &Options,
+    ) -> Result<Value<'a>> {
         let change = self.get(index)?;
         let Heading { type_name, address, .. } = &change.heading;
-        let mut rules = Selector::new(options.config).of(type_name, address).map_or_else(Rules::default, |it| Rules::clone(&it));
+        let mut rules = Selector::new(options.config)
+            .of(type_name, address)
+            .map_or_else(Rules::default, |it| Rules::clone(&it));
         for stored in json::read(arena, arena.alloc_str(&change.rules))?.items() {
             rules = rules.join(&Rules::parse(*stored)?);
         }
         result = rules.mark(arena, result);
         // The schema marks exactly, where its rules may have to say `**`.
-        if let Some(shape) = options.schema.map(|it| it.find(Some(change.kind), None, type_name)).transpose()?.flatten() {
+        if let Some(shape) =
+            options.schema.map(|it| it.find(Some(change.kind), None, type_name)).transpose()?.flatten()
+        {
             result = shape.mark(arena, result);
             rules = rules.join(&Rules::parse(stored::without_marks(arena, shape.rules(arena)?))?);
         }

@@ -44,7 +44,7 @@ pub struct Document<'a> {
     pub marked: Value<'a>,
     pub types: Types<'a>,
     pub warnings: Vec<String>,
-    /// As `marked`, with what a later reader needs of the schema.
+    /// As `marked`, with what a later reader needs of the schema and the config.
     standalone: Value<'a>,
     /// Tells it from the other documents; empty if there are none.
     label: String,
@@ -195,7 +195,7 @@ impl<'a> Documents<'a> {
             sources,
             length,
         };
-        let prepared = format.prepare(arena, &self.rules, root);
+        let prepared = format.prepare(arena, root);
         Outcome { result: document.marked, warnings: document.warnings } =
             document.mark(prepared, Evidence::All, &self.rules, &mut self.findings);
         self.findings.names.extend(document.types.names());
@@ -220,7 +220,7 @@ impl<'a> Documents<'a> {
         self.warnings
             .extend(self.rules.warnings().iter().map(|it| texts.name(arena.alloc_str(it)).to_owned()));
         for document in &mut self.all {
-            document.standalone = document.format.standalone(document)?;
+            document.standalone = document.format.standalone(document, &self.rules)?;
         }
         Ok(self)
     }

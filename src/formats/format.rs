@@ -63,9 +63,8 @@ pub trait Format: Sync {
         Ok(None)
     }
 
-    /// The document with the marks that only the config, or another place in it, gives a value written beside that
-    /// value. Printers and later readers then need neither.
-    fn prepare<'a>(&self, _arena: &'a Arena, _rules: &Selector, root: Value<'a>) -> Value<'a> {
+    /// The document with a mark beside each value that only another place in it calls secret.
+    fn prepare<'a>(&self, _arena: &'a Arena, root: Value<'a>) -> Value<'a> {
         root
     }
 
@@ -105,8 +104,8 @@ pub trait Format: Sync {
         false
     }
 
-    /// The marked tree, with what a later reader needs of the schema written into it.
-    fn standalone<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
+    /// The marked tree, with what a later reader needs of the schema and the config written into it.
+    fn standalone<'a>(&self, document: &Document<'a>, _rules: &Selector) -> Result<Value<'a>> {
         Ok(document.marked)
     }
 

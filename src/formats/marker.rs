@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use super::Types;
 use crate::model::Resource;
 use crate::path::{self, Step};
+use crate::rules::Rules;
 use crate::rules::config::Selector;
 use crate::secrets::{Finder, Site};
 use crate::value::{Arena, Value};
@@ -104,12 +105,19 @@ impl<'a> Marker<'_, 'a> {
         if let Some(shape) = resource.shape {
             values = shape.mark(self.arena, values);
         }
-        let Some(rules) = self.rules.of(resource.type_name, resource.address) else {
-            return self.learn(values);
-        };
-        values = rules.mark(self.arena, values);
-        self.learn(rules.without_public(self.arena, values));
-        values
+        match self.rules.of(resource.type_name, resource.address) {
+            Some(rules) => self.apply(&rules, values),
+            None => self.learn(values),
+        }
+    }
+
+    /// The values with the marks of some rules added. Learns their secrets, but for those that the rules call public.
+    pub fn apply(&mut self, rules: &Rules, values: Value<'a>) -> Value<'a> {
+        let source = self.source();
+        let site = Site { source: &source, ..Site::default() };
+        let marked = rules.mark_and_learn_at(self.arena, site, values, &mut self.findings.finder);
+        self.findings.learnt += usize::from(marked.contains_secret());
+        marked
     }
 
     /// Seeks the copies of the secrets in a value that stands here, and gives the value back.
@@ -149,10 +157,3 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 }
-
-pub(super) trait WithoutPublic {
-    fn without_public<'a>(&self, _: &'a Arena, value: Value<'a>) -> Value<'a> {
-        value
-    }
-}
-impl WithoutPublic for crate::diff::Rules {}

@@ -6,7 +6,7 @@ use napi::bindgen_prelude::{JavaScriptClassExt, Reference, ToNapiValue};
 use napi::{Env, JsValue};
 
 /// From this many bytes, an object is worth freeing ahead of its finalizer.
-const LARGE: usize = 256 << 10;
+pub const LARGE: usize = 256 << 10;
 
 /// A native class that may hold much memory. Its `ObjectFinalize::finalize` calls [`release`].
 pub trait Holder: JavaScriptClassExt + 'static {

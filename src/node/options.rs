@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use napi::bindgen_prelude::Uint8Array;
+use napi::Env;
+use napi::bindgen_prelude::{ObjectFinalize, Reference, Uint8Array};
 use napi_derive::napi;
 
 use super::guard;
+use super::memory::{self, Holder};
 use super::schema::NativeSchema;
 use crate::formats::{Input, Options, SuppliedSecret};
 use crate::rules::config::Config;
@@ -51,32 +53,72 @@ impl NativeConfig {
     }
 }
 
-#[napi]
+#[napi(custom_finalize)]
+#[derive(Default)]
 pub struct NativeOptions {
     schema: Option<Rc<Schema>>,
     config: Option<Rc<Config>>,
-    secrets: Vec<NamedSecret>,
-    secrets_from: Vec<File>,
+    secrets: Rc<[NamedSecret]>,
+    secrets_from: Rc<[File]>,
+}
+
+/// The schema and the files are on the collector's account already, but options that are dropped must let go of them.
+impl Holder for NativeOptions {
+    fn size(&self) -> usize {
+        let files = self.secrets_from.iter().map(|file| file.bytes.len());
+        files.chain(self.schema.as_deref().map(Schema::size)).sum::<usize>().min(memory::LARGE)
+    }
+
+    fn clear(&mut self) {
+        *self = Self::default();
+    }
+}
+
+impl ObjectFinalize for NativeOptions {
+    fn finalize(mut self, env: Env) -> napi::Result<()> {
+        memory::release(env, &mut self)
+    }
 }
 
 #[napi]
 impl NativeOptions {
-    #[napi(constructor)]
-    pub fn new(
+    #[napi]
+    pub fn create(
+        env: Env,
         schema: Option<&NativeSchema>,
         config: Option<&NativeConfig>,
         secrets: Vec<NamedSecret>,
         secrets_from: Vec<File>,
-    ) -> Self {
+    ) -> napi::Result<Reference<NativeOptions>> {
         let (schema, config) = (schema.map(|it| Rc::clone(&it.schema)), config.map(|it| Rc::clone(&it.0)));
-        Self { schema, config, secrets, secrets_from }
+        memory::adopt(
+            env,
+            Self { schema, config, secrets: secrets.into(), secrets_from: secrets_from.into() },
+        )
     }
 
     /// The same config, with this schema and no further secrets.
     #[napi]
-    pub fn config_only(&self, schema: Option<&NativeSchema>) -> NativeOptions {
+    pub fn config_only(
+        &self,
+        env: Env,
+        schema: Option<&NativeSchema>,
+    ) -> napi::Result<Reference<NativeOptions>> {
         let schema = schema.map(|it| Rc::clone(&it.schema));
-        Self { schema, config: self.config.clone(), secrets: Vec::new(), secrets_from: Vec::new() }
+        memory::adopt(
+            env,
+            Self { schema, config: self.config.clone(), secrets: Rc::default(), secrets_from: Rc::default() },
+        )
+    }
+
+    /// The same options with another config.
+    #[napi]
+    pub fn with_config(&self, env: Env, config: &NativeConfig) -> napi::Result<Reference<NativeOptions>> {
+        let (secrets, secrets_from) = (Rc::clone(&self.secrets), Rc::clone(&self.secrets_from));
+        memory::adopt(
+            env,
+            Self { schema: self.schema.clone(), config: Some(Rc::clone(&config.0)), secrets, secrets_from },
+        )
     }
 }
 

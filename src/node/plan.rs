@@ -1,8 +1,10 @@
-use napi::bindgen_prelude::{Buffer, Uint8Array};
+use napi::Env;
+use napi::bindgen_prelude::{Buffer, ObjectFinalize, Reference, Uint8Array};
 use napi_derive::napi;
 
 use super::diff::CompiledRules;
 use super::guard;
+use super::memory::{self, Holder};
 use super::options::NativeOptions;
 use super::schema::NativeSchema;
 use crate::codec::{host, text};
@@ -11,6 +13,7 @@ use crate::error::Result;
 use crate::formats::Outcome;
 use crate::formats::terraform::build::{self, PlannedResource};
 use crate::formats::terraform::stored;
+use crate::schema::Schema;
 use crate::secrets::input;
 use crate::value::Arena;
 
@@ -34,8 +37,9 @@ pub fn store_plan(bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Wr
 }
 
 #[napi]
-pub fn plan_schema(bytes: Uint8Array) -> napi::Result<Option<NativeSchema>> {
-    Ok(guard(|| plan::schema(&bytes))?.map(|schema| NativeSchema { schema: schema.into() }))
+pub fn plan_schema(env: Env, bytes: Uint8Array) -> napi::Result<Option<Reference<NativeSchema>>> {
+    let adopt = |schema: Schema| memory::adopt(env, NativeSchema { schema: schema.into() });
+    guard(|| plan::schema(&bytes))?.map(adopt).transpose()
 }
 
 #[napi]
@@ -69,27 +73,52 @@ pub struct Heading {
     pub actions: Vec<String>,
 }
 
-#[napi]
+#[napi(custom_finalize)]
 #[derive(Default)]
-pub struct PlanChanges(plan::Changes);
+pub struct PlanChanges {
+    changes: plan::Changes,
+    size: usize,
+}
+
+impl Holder for PlanChanges {
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    fn clear(&mut self) {
+        *self = Self::default();
+    }
+}
+
+impl ObjectFinalize for PlanChanges {
+    fn finalize(mut self, env: Env) -> napi::Result<()> {
+        memory::release(env, &mut self)
+    }
+}
 
 #[napi]
 impl PlanChanges {
-    #[napi(constructor)]
-    pub fn new() -> Self {
-        Self::default()
+    /// No changes yet, for a plan of about this many bytes.
+    #[napi]
+    pub fn sized(env: Env, size: u32) -> napi::Result<Reference<PlanChanges>> {
+        memory::adopt(env, Self { changes: plan::Changes::default(), size: size as usize })
     }
 
     #[napi]
     pub fn extend(&mut self, bytes: Uint8Array, options: &NativeOptions) -> napi::Result<Vec<Heading>> {
-        let heading = |plan::Heading { address, type_name, deposed, actions }| Heading { address, type_name, deposed, actions };
-        Ok(guard(|| self.0.extend(&bytes, &options.get()))?.into_iter().map(heading).collect())
+        let heading = |plan::Heading { address, type_name, deposed, actions }| Heading {
+            address,
+            type_name,
+            deposed,
+            actions,
+        };
+        Ok(guard(|| self.changes.extend(&bytes, &options.get()))?.into_iter().map(heading).collect())
     }
 
     #[napi]
     pub fn values(&self, index: u32) -> napi::Result<String> {
         let arena = &Arena::new();
-        guard(|| Ok(host::write(arena, self.0.values(arena, index as usize)?)))
+        guard(|| Ok(host::write(arena, self.changes.values(arena, index as usize)?)))
     }
 
     #[napi]
@@ -97,7 +126,7 @@ impl PlanChanges {
         let arena = &Arena::new();
         guard(|| {
             let result = input::from_host(arena, &result)?;
-            Ok(host::write(arena, self.0.applied(arena, index as usize, result, &options.get())?))
+            Ok(host::write(arena, self.changes.applied(arena, index as usize, result, &options.get())?))
         })
     }
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::Rules;
 use crate::codec::{json, printable, text};
-use crate::diff::Rules;
 use crate::error::{Code, Error, Result, suggestion};
 use crate::limits;
 use crate::value::{Arena, Value};

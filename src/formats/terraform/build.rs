@@ -3,10 +3,11 @@
 use super::{address, mask, stored};
 
 use crate::codec::json;
-use crate::diff::{self, Diff, Rules};
+use crate::diff::{self, Diff};
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::path::Step;
+use crate::rules::Rules;
 use crate::schema::{Dialect, Kind, Schema};
 use crate::value::marks::is_hidden;
 use crate::value::{Arena, Member, Value};
@@ -89,7 +90,10 @@ pub fn build<'a>(
     let planned = (!after.is_null()).then(|| record(&[("values", known), ("sensitive_values", sensitive)]));
     // A Terraform schema is stored itself, and a Pulumi schema as its rules.
     let kept = [rules.to_value(arena)].into_iter().chain(implied.filter(|_| definition.is_none()));
-    let kept = Value::list(arena, kept.map(|rules| stored::for_marks(arena, rules)).filter(|rules| rules.length() > 0));
+    let kept = Value::list(
+        arena,
+        kept.map(|rules| stored::for_marks(arena, rules)).filter(|rules| rules.length() > 0),
+    );
     let kept = (kept.length() > 0).then_some((stored::RULES, kept));
     let change: Vec<_> = [("change", object(&change))].into_iter().chain(reason).chain(kept).collect();
     let mut plan = vec![

@@ -7,13 +7,13 @@ use foldhash::{HashMap, HashSet};
 use super::address::without_keys;
 use super::resources::mark_remote_state;
 use super::variables::{Reason, Reference, Variables, is_flagged};
-use crate::diff::Rules;
-use crate::formats::marker::WithoutPublic as _;
+use crate::rules::Rules;
+
+use crate::diff::carry::by_position;
 use crate::formats::{Marker, credentials, text};
 use crate::path::Step;
 use crate::schema::{Kind, Shape};
 use crate::secrets::is_credential_name;
-use crate::value::marks::overlay;
 use crate::value::{Arena, Lookup, Value};
 
 const LITERAL: &str = "constant_value";
@@ -51,7 +51,7 @@ struct Argument<'a> {
     shape: Option<Shape<'a>>,
     /// What an instance has here, with its marks.
     planned: Value<'a>,
-    /// The literals, with the marks of the config's rules.
+    /// The literals, with the marks of the config's rules. Those secrets are learnt already.
     ruled: Value<'a>,
     /// The literals, with null for those that the config's rules call public.
     sought: Value<'a>,
@@ -148,9 +148,10 @@ impl<'a> Configuration<'a> {
         marker.member(resource, "expressions", |marker, expressions| {
             let mut root = Argument::root(shape, literals(arena, expressions));
             root.planned = instances.planned.unwrap_or(Value::NULL);
-            root.ruled = mark_remote_state(arena, type_name, root.ruled);
+            let named = marker.learn(mark_remote_state(arena, type_name, root.ruled));
+            root.ruled = named;
             for rules in &instances.rules {
-                root.ruled = rules.mark(arena, root.ruled);
+                root.ruled = by_position(arena, root.ruled, marker.apply(rules, named));
                 root.sought = rules.without_public(arena, root.sought);
             }
             mark_block(marker, expressions, root, variables)
@@ -254,12 +255,16 @@ fn hiding_reason(argument: Argument) -> Option<Reason> {
 fn mark_literal<'a>(marker: &mut Marker<'_, 'a>, literal: Value<'a>, argument: Argument<'a>) -> Value<'a> {
     let arena = marker.arena;
     let mut marked = argument.shape.map_or(literal, |shape| shape.mark(arena, literal));
-    marked = overlay(arena, overlay(arena, marked, argument.planned), argument.ruled);
+    // A rule may hide a whole text for one part of it, and then only that part is sought.
+    if !argument.ruled.contains_secret() {
+        marked = by_position(arena, marked, argument.planned);
+    }
     let mut sought = argument.sought;
     if argument.in_provider {
         marked = credentials::mark_settings(arena, argument.name, marked);
         sought = credentials::without_dummies(arena, sought);
     }
-    marker.learn_named(argument.name, overlay(arena, sought, marked));
-    marked.marked_if(argument.masked)
+    marker.learn_named(argument.name, by_position(arena, sought, marked));
+    by_position(arena, by_position(arena, marked, argument.planned), argument.ruled)
+        .marked_if(argument.masked)
 }

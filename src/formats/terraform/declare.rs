@@ -15,12 +15,20 @@ fn by_rules<'a>(arena: &'a Arena, rules: &Selector, record: Value<'a>, values: V
     rules.of(text(record, "type"), text(record, "address")).map_or(values, |rules| rules.mark(arena, values))
 }
 
-/// The document with the marks of the config in its masks.
+/// The marked document with the marks of the config in its masks.
 pub fn rules<'a>(arena: &'a Arena, rules: &Selector, root: Value<'a>) -> Value<'a> {
-    if rules.entries().is_empty() {
+    if !rules.entries().iter().any(|entry| entry.rules.has_secret_rules()) {
         return root;
     }
-    in_masks(arena, root, &|record, values| by_rules(arena, rules, record, values))
+    in_masks(arena, root, &|record, values| match by_rules(arena, rules, record, unmarked(arena, values)) {
+        marked if marked.contains_secret() => marked,
+        _ => values,
+    })
+}
+
+/// The value with no marks. Those that one side of a change lends the other must stay out of the masks.
+fn unmarked<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    Value::from(value.data).map(arena, |_, child| unmarked(arena, child))
 }
 
 /// The document with the marks of both the schema and the config in its masks.

@@ -73,8 +73,12 @@ static PLAN: Layout = Sections(&[
     ("provider_schemas", &Words),
 ]);
 
-static RESOURCE_CHANGE: Layout =
-    Record(&[("previous_address", &Address), ("action_reason", &Words), ("change", &CHANGE), (stored::RULES, &List(&Named(&Words)))]);
+static RESOURCE_CHANGE: Layout = Record(&[
+    ("previous_address", &Address),
+    ("action_reason", &Words),
+    ("change", &CHANGE),
+    (stored::RULES, &List(&Named(&Words))),
+]);
 
 static CHANGE: Layout = Record(&[
     ("actions", &List(&Words)),

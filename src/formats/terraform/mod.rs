@@ -5,7 +5,7 @@ pub mod build;
 mod changes;
 mod configuration;
 mod declare;
-mod echo;
+
 mod layout;
 pub mod mask;
 mod paths;

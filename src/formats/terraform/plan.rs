@@ -3,16 +3,16 @@
 use foldhash::{HashMap, HashSet};
 
 use super::configuration::Configuration;
-use super::echo::echo;
 use super::resources::{address_among, in_modules, mark_flagged, mark_modules, mark_resource, resource};
 use super::{changes, declare, layout, mask, recognize, redact, schemas};
+use crate::diff::carry::by_position;
+use crate::diff::carry::by_shape;
 use crate::error::{Error, Result};
 use crate::formats::{Document, Evidence, Format, Marker, Syntax, invalid, text};
 use crate::model::{ChangeSet, Resource};
 use crate::path::Step;
 use crate::rules::config::Selector;
 use crate::schema::{Dialect, Kind, Schema};
-use crate::value::marks::overlay;
 use crate::value::{Arena, Data, Value};
 
 pub struct Plan;
@@ -54,8 +54,8 @@ impl Format for Plan {
         schemas::embedded(arena, root)
     }
 
-    fn prepare<'a>(&self, arena: &'a Arena, rules: &Selector, root: Value<'a>) -> Value<'a> {
-        declare::rules(arena, rules, declare::in_output_changes(arena, root))
+    fn prepare<'a>(&self, arena: &'a Arena, root: Value<'a>) -> Value<'a> {
+        declare::in_output_changes(arena, root)
     }
 
     fn mark<'a>(&self, marker: &mut Marker<'_, 'a>, root: Value<'a>) -> Value<'a> {
@@ -94,8 +94,8 @@ impl Format for Plan {
         changes::is_read(section)
     }
 
-    fn standalone<'a>(&self, document: &Document<'a>) -> Result<Value<'a>> {
-        with_schemas(document, document.marked)
+    fn standalone<'a>(&self, document: &Document<'a>, rules: &Selector) -> Result<Value<'a>> {
+        with_schemas(document, declare::rules(document.arena, rules, document.marked))
     }
 
     fn address(&self, ancestors: &[Value]) -> Option<String> {
@@ -210,9 +210,10 @@ impl<'a> Repeats<'a> {
         let mut unknown = mask::apply(arena, change.at("after_unknown"), change.at("after_sensitive"));
         if marker.evidence == Evidence::All {
             let (prior, planned, shape) = (before, after, owner.as_ref().and_then(|owner| owner.shape));
-            let echo = |value, other| echo(arena, shape, value, other);
+            // Terraform hides the old value of what is sensitive now, but that text is no secret to seek.
+            let echo = |value, other| by_shape(arena, shape, value, other);
             (before, after) = (echo(echo(before, after), unknown), echo(after, before));
-            unknown = overlay(arena, unknown, after);
+            unknown = by_position(arena, unknown, after);
             if let Some(prior) = self.take(key, Version::Drifted) {
                 (before, after) = (echo(before, prior), echo(after, prior));
             } else {
@@ -248,7 +249,7 @@ impl<'a> Repeats<'a> {
                 let secret = self.outputs.contains(key.0) || output.at("sensitive").any(&mask::is_set);
                 marker.member(output, "value", |marker, value| {
                     let (_, echoed) = self.twins(key, version);
-                    overlay(arena, marker.learn_named(key.0, value.marked_if(secret)), echoed)
+                    by_position(arena, marker.learn_named(key.0, value.marked_if(secret)), echoed)
                 })
             })
         });
@@ -261,7 +262,7 @@ impl<'a> Repeats<'a> {
                 if !marked.is(twin) {
                     marked = mark_resource(marker, resource(marker.types, record, marked));
                 }
-                if marked.is(echoed) { marked } else { overlay(arena, marked, echoed) }
+                if marked.is(echoed) { marked } else { by_position(arena, marked, echoed) }
             })
         })
     }

@@ -7,7 +7,7 @@ use crate::formats::{Document, Format, Marker, Syntax};
 use crate::model::Resource;
 use crate::rules::config::Selector;
 use crate::schema::Dialect;
-use crate::value::{Arena, Value};
+use crate::value::Value;
 
 pub struct ShownState;
 
@@ -36,8 +36,8 @@ impl Format for ShownState {
         recognize::is_shown_state(root)
     }
 
-    fn prepare<'a>(&self, arena: &'a Arena, rules: &Selector, root: Value<'a>) -> Value<'a> {
-        declare::rules(arena, rules, root)
+    fn standalone<'a>(&self, document: &Document<'a>, rules: &Selector) -> Result<Value<'a>> {
+        Ok(declare::rules(document.arena, rules, document.marked))
     }
 
     fn mark<'a>(&self, marker: &mut Marker<'_, 'a>, root: Value<'a>) -> Value<'a> {

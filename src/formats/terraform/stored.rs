@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::resources::{resource, strings};
-use super::schemas::merge;
 pub use super::schemas::embedded as schema;
+use super::schemas::merge;
 use super::{address, mask};
 use crate::codec::json;
 use crate::error::Result;
@@ -35,10 +35,11 @@ pub struct Change<'a> {
 
 pub fn changes<'d, 'a>(plan: &'d Document<'a>, rules: &'d Selector) -> impl Iterator<Item = Change<'a>> + 'd {
     plan.root.at("resource_changes").items().iter().map(move |&record| {
-        let (arena, change, owner) = (plan.arena, record.at("change"), resource(&plan.types, record, Value::NULL));
+        let (arena, change, owner) =
+            (plan.arena, record.at("change"), resource(&plan.types, record, Value::NULL));
         let rules = rules.of(owner.type_name, owner.address);
-        let [before, values] =
-            mask::sides(arena, change, owner.shape).map(|side| rules.as_ref().map_or(side, |rules| rules.mark(arena, side)));
+        let [before, values] = mask::sides(arena, change, owner.shape)
+            .map(|side| rules.as_ref().map_or(side, |rules| rules.mark(arena, side)));
         Change {
             resource: Resource { values, ..owner },
             before,
@@ -74,14 +75,19 @@ pub fn join(stored: &str, built: &[String]) -> Result<String> {
     for plan in &plans {
         for &planned in plan.at("planned_values").at("root_module").at("resources").items() {
             let modules = address::modules(text(planned, "module_address"));
-            let module = modules.fold(&mut added, |module, address| module.children.entry(address).or_default());
+            let module =
+                modules.fold(&mut added, |module, address| module.children.entry(address).or_default());
             module.resources.push(planned.retain(arena, |key| key != "module_address"));
         }
     }
     let values = first.at("planned_values");
     let values = values.with(arena, "root_module", added.add_to(arena, values.at("root_module")));
     let changes = [&first].into_iter().chain(&plans).flat_map(|plan| plan.at("resource_changes").items());
-    let mut plan = first.with(arena, "planned_values", values).with(arena, "resource_changes", Value::list(arena, changes.copied()));
+    let mut plan = first.with(arena, "planned_values", values).with(
+        arena,
+        "resource_changes",
+        Value::list(arena, changes.copied()),
+    );
     let schemas = [&first].into_iter().chain(&plans).filter_map(|plan| plan.get("provider_schemas"));
     if let Some(schemas) = schemas.reduce(|all, more| merge(arena, all, more, 2)) {
         plan = plan.with(arena, "provider_schemas", schemas);
@@ -99,13 +105,19 @@ struct Additions<'a> {
 impl<'a> Additions<'a> {
     fn add_to(mut self, arena: &'a Arena, module: Value<'a>) -> Value<'a> {
         let resources = module.at("resources").items().iter().copied().chain(self.resources);
-        let known = |&child: &Value<'a>| self.children.remove(text(child, "address")).map_or(child, |more| more.add_to(arena, child));
+        let known = |&child: &Value<'a>| {
+            self.children.remove(text(child, "address")).map_or(child, |more| more.add_to(arena, child))
+        };
         let mut children: Vec<_> = module.at("child_modules").items().iter().map(known).collect();
         for (address, more) in self.children {
             children.push(more.add_to(arena, Value::object(arena, [("address", address.into())])));
         }
-        let lists = [("resources", Value::list(arena, resources)), ("child_modules", Value::list(arena, children))];
+        let lists =
+            [("resources", Value::list(arena, resources)), ("child_modules", Value::list(arena, children))];
         let start = Value::object(arena, module.members().iter().copied());
-        lists.into_iter().filter(|list| list.1.length() > 0).fold(start, |module, (key, list)| module.with(arena, key, list))
+        lists
+            .into_iter()
+            .filter(|list| list.1.length() > 0)
+            .fold(start, |module, (key, list)| module.with(arena, key, list))
     }
 }

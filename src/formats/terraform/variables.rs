@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::{address, mask};
 use crate::codec::json;
+use crate::diff::carry::by_position;
 use crate::formats::{Marker, credentials};
 use crate::path::Step;
-use crate::value::marks::overlay;
 use crate::value::{Arena, Value};
 
 /// A deeper reference is taken for the whole of what is this many steps into its variable.
@@ -104,7 +104,7 @@ impl<'a> Variables<'a> {
                         found
                     }
                 };
-                overlay(arena, sought, marked(Reason::Passed))
+                by_position(arena, sought, marked(Reason::Passed))
             })
         })
     }

@@ -1,7 +1,4 @@
-//! The marks that one side of a change lends to the other.
-//!
-//! The old value of an attribute that is sensitive now is hidden, as Terraform hides it, but its text is not
-//! sought elsewhere.
+//! Carries marks from one side of a change to the other, pairing their parts as Terraform's rendering does.
 
 use foldhash::HashMap;
 
@@ -10,7 +7,7 @@ use crate::schema::{Form, Role, Shape};
 use crate::value::{Arena, Lookup, Value};
 
 /// The value with the marks of the other side of its change, where a rendering would pair the two.
-pub fn echo<'a>(arena: &'a Arena, shape: Option<Shape>, value: Value<'a>, other: Value<'a>) -> Value<'a> {
+pub fn by_shape<'a>(arena: &'a Arena, shape: Option<Shape>, value: Value<'a>, other: Value<'a>) -> Value<'a> {
     // Blocks are hidden one by one, even if all of them are marked together.
     let blocks =
         shape.is_some_and(|shape| shape.role == Role::Block && !matches!(shape.form, Form::Object(_)));
@@ -39,6 +36,6 @@ pub fn echo<'a>(arena: &'a Arena, shape: Option<Shape>, value: Value<'a>, other:
             }),
         };
         let inner = shape.and_then(|shape| shape.child(step));
-        twin.map_or(child, |twin| echo(arena, inner, child, twin.marked_if(other.is_secret())))
+        twin.map_or(child, |twin| by_shape(arena, inner, child, twin.marked_if(other.is_secret())))
     })
 }
