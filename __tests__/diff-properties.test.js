@@ -1,14 +1,15 @@
 const { inspect } = require("node:util");
 const fc = require("fast-check");
-const { align, diff, renderDiff, toWire } = require("propmark");
+const { align, diff, renderDiff, toWire, unknown } = require("propmark");
 const { S, SIG } = require("./support/wire");
 
+const UNKNOWN = toWire(unknown);
 const numRuns = Number(process.env.PROPERTY_RUNS ?? 600);
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 3, numRuns });
 
 // Few keys and leaves, many of them equal under some rule, so that random values often nearly match.
-const LEAVES = [null, true, "true", 1, "1", "1.0", "1s", "", " ", "n", "N", "p/n", "q/n", "[1]", '{"a":"n"}'];
-const key = fc.constantFrom("a", "b", "c");
+const LEAVES = [null, true, "true", 1, "1", "1.0", "1s", "", " ", "n", "N", "p/n", "q/n", "[1]", '{"a":"n"}', "a: n", "bg==", "%6E"];
+const key = fc.constantFrom("a", "b", "c", "A");
 const trees = (leaf) =>
   fc.letrec((tie) => ({
     node: fc.oneof({ maxDepth: 3 }, leaf, tie("list"), tie("object")),
@@ -39,7 +40,7 @@ const pair = fc
     return [olds, vary(olds)];
   });
 
-const COMPARERS = ["case", "trim", "scalar", "duration", "lastSegment", "oneOrMany"];
+const COMPARERS = ["case", "trim", "scalar", "duration", "lastSegment", "oneOrMany", "version", "keyCase", "quantity"];
 const ruleSets = (extra) => {
   const on = fc.constant(true);
   const all = {
@@ -49,7 +50,8 @@ const ruleSets = (extra) => {
     secret: on,
     unordered: fc.constant(extra.unordered),
   };
-  Object.assign(all, { key: fc.constant("a"), default: fc.constant("n"), compare: fc.subarray(COMPARERS) });
+  Object.assign(all, { strip: fc.constant("^q/"), aliases: fc.constant({ N: "1s", true: ["n", "1"] }) });
+  Object.assign(all, { decode: fc.constant(extra.decode), key: fc.constant("a"), default: fc.constant("n"), compare: fc.subarray(COMPARERS) });
   const pattern = fc.constantFrom("", "**", "*", "*.*", "**.a", "**.b", "**.b.*");
   const rules = fc.dictionary(pattern, fc.record(all, { requiredKeys: [] }), {
     maxKeys: 3,
@@ -59,7 +61,10 @@ const ruleSets = (extra) => {
     .tuple(rules, fc.boolean())
     .map(([it, ignores]) => (ignores ? { ...it, "**.c": { ignore: true } } : it));
 };
-const rules = fc.oneof(ruleSets({ unordered: true }), ruleSets({ unordered: "set" }));
+const rules = fc.oneof(
+  ruleSets({ unordered: true, decode: "yaml" }),
+  ruleSets({ unordered: "set", decode: ["base64", "url"] }),
+);
 
 /** The same rules, one level down. */
 const below = (step, all) =>
@@ -150,5 +155,14 @@ test("no printed result holds a secret", () => {
     const rendered = ["text", "markdown"].map((format) => renderDiff(result, { format, suppressed: true }));
     const printed = [JSON.stringify(result), inspect(result, { depth: null }), ...rendered].join();
     for (const hidden of [PW, encoded, "inner"]) expect(printed).not.toContain(hidden);
+  });
+});
+
+test("leaving out what did not change gives the result of sending it all", () => {
+  const named = fc.constantFrom({ name: "DB_PASSWORD", value: S("admin") }, "admin", UNKNOWN, undefined, NaN);
+  holds(pair, trees(fc.oneof(leaf, named)), ([olds, news], common) => {
+    const sides = [olds, news].map((it, side) => ({ it, common, note: ["", "admin"][side] }));
+    // A rule that asks for nothing has the whole of both values sent.
+    expect(toWire(diff(...sides))).toEqual(toWire(diff(...sides, { nowhere: {} })));
   });
 });

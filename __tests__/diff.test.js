@@ -1,12 +1,9 @@
 const { inspect } = require("node:util");
 const { Secret, diff, presets, renderDiff, secret, toWire, unknown } = require("propmark");
+const { changes } = require("./support/changes");
 const { S, archive, asset, reference } = require("./support/wire");
 
 const text = JSON.stringify;
-const SIGNS = { add: "+", delete: "-", update: "~" };
-/** Each change as its sign, its path, and "!" if it replaces. */
-const changes = (...args) =>
-  diff(...args).changes.map((c) => SIGNS[c.kind] + c.path + (c.replace ? "!" : ""));
 const suppressed = (...args) => diff(...args).suppressed.map(({ path, rule }) => `${path} by ${rule}`);
 const table = (rows) =>
   test.each(rows)("%s", (_, olds, news, rules, expected) =>
@@ -116,13 +113,20 @@ describe.each([
   ["case", [["ÄB", "äb"], ["ΟΔΟΣ", "οδος"]], [["a", "b"]]],
   ["trim", [[" a\n", "a"]], [["a b", "ab"]]],
   ["scalar", [["1", 1], ["1.50", 1.5], ["true", true]], [["1.10", "1.1"], ["", 0], ["0x10", 16], [1, true], ["True", true]]],
-  ["duration", [["1h30m", "PT90M"], [7200, "2h0m0s"], ["1.5h", "5400"], ["P1W", "168h"], ["P1Y", "P12M"], ["1µs", "1000ns"], ["0", "-0s"]], [["P1M", "P30D"], ["1m", "P1M"], ["-1s", "1s"], ["", "0"], ["P", "0"], ["1d", "24h"], ["9".repeat(50), "9".repeat(51)]]],
+  ["duration", [["1h30m", "PT90M"], [7200, "2h0m0s"], ["1.5h", "5400"], ["P1W", "168h"], ["P1Y", "P12M"], ["1µs", "1000ns"], ["7d", "168h0m0s"], ["1d12h", "P1.5D"], ["-PT1,5S", "-1500ms"], ["0", "-0s"]], [["P1M", "P30D"], ["1m", "P1M"], ["-1s", "1s"], ["", "0"], ["P", "0"], ["1d", "23h"], ["1d", "1"], ["d", "0"], ["9".repeat(50), "9".repeat(51)]]],
   ["timestamp", [["2030-05-01T03:00:00+03:00", "2030-05-01T00:00:00.000Z"]], [["2030-05-01T00:00:00", "2030-05-01T00:00:00Z"], ["2030-05-01T00:00:00.000000001Z", "2030-05-01T00:00:00Z"]]],
   ["ip", [["2001:0DB8:0::1", "2001:db8::1"], ["::0/0", "::/0"]], [["10.0.0.1", "10.0.0.1/32"], ["10.0.0.1/8", "10.0.0.0/8"], ["010.0.0.1", "10.0.0.1"]]],
   ["dns", [["A.example.", "a.example"]], [["a..", "a"], [".", ""]]],
   ["base64", [["-_8", "+/8="], ["YQ==", "YQ"]], [["YQ=", "YQ"], ["YQ", "yq"]]],
   ["lastSegment", [["p/a/net", "net"], ["https://h/v1/p/net", "p/net"], ["h/p/net", "/p/net"]], [["p/subnet", "net"], ["p/net", "q/net"], ["p/", ""]]],
   ["oneOrMany", [["a", ["a"]], [{ a: 1 }, [{ a: 1 }]]], [["a", ["a", "a"]], ["a", []]]],
+  ["quantity", [["500m", "0.5"], ["500m", 0.5], ["1Gi", "1024Mi"], ["1.5Ki", 1536], ["1e3", "1k"], ["1E", "1e18"], ["0Mi", "-0"], [".5", "+500m"]], [["1G", "1Gi"], ["1M", "1m"], ["1K", "1k"], ["", "0"], ["Mi", "0"], ["-1", "1"], ["9007199254740993", "9007199254740992"]]],
+  ["whitespace", [[" a \t\r\nb\n", "a b"]], [["a b", "ab"]]],
+  ["version", [["11.4", "11.4.7"], ["v1", "v1.2.3"], [15, "15.4"], ["8.0", "8.0.mysql_aurora.3"]], [["11.4", "11.40"], ["11.4.7", "11.4.8"], ["1.0.0", "1.0.0-rc1"], ["", ".1"], ["1", "1."], ["a.example", "a.example.evil"]]],
+  ["float32", [[0.3, 0.30000001192092896], ["0.1", 0.10000000149011612]], [[0.3, 0.3000001], [1e39, 1e40], [1e-50, 0]]],
+  ["keyCase", [[{ owner: 1 }, { Owner: 1 }], [{ a: 1, A: 2 }, { A: 2, a: 1 }]], [[{ a: "x" }, { A: "X" }], [{ a: { b: 1 } }, { a: { B: 1 } }], [{ a: 1, A: 2 }, { a: 2, A: 1 }], [{ ab: 1, AB: 1 }, { Ab: 1 }]]],
+  ["awsAccount", [["111122223333", "arn:aws-cn:iam::111122223333:root"]], [["arn:aws:iam::111122223333:root", "arn:aws-cn:iam::111122223333:root"], ["111122223333", "arn:aws:sts::111122223333:root"], ["*", "arn:aws:iam::*:root"]]],
+  [["version", "lastSegment"], [["1", "1.2"], ["1", "a/1"]], [["1", "2"]]],
   [["trim", "case", "scalar"], [[" TRUE ", true]], [["yes", true]]],
   [["oneOrMany", "ip", "dns"], [["::0", ["::"]], ["A.", ["a"]]], [["a", ["b"]]]],
 ])("compare: %j", (compare, equal, unequal) => {

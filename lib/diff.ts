@@ -3,6 +3,7 @@ import { core, native } from "./native";
 import { printing } from "./printing";
 import { compile } from "./rules";
 import type { Rules } from "./rules";
+import { withoutUnchanged } from "./unchanged";
 import type { Value } from "./value";
 import { decode, encode } from "./wire";
 
@@ -56,8 +57,11 @@ export interface RenderDiffOptions {
 /** Compares two values under rules. */
 export function diff(olds: unknown, news: unknown, rules?: Rules, options: DiffOptions = {}): DiffResult {
   checkOptions(options, ["live"]);
-  const [compiled, before, after] = [compile(rules), encode(olds), encode(news)];
+  const compiled = compile(rules);
   const live = options.live === undefined ? undefined : encode(options.live);
+  // A rule may look at what did not change: at a list's order, at a key, or at a secret by its path.
+  const sides = live === undefined && compiled.isEmpty() ? withoutUnchanged(olds, news) : [olds, news];
+  const [before, after] = [encode(sides[0]), encode(sides[1])];
   return decode(core(() => compiled.diff(before, after, live))) as unknown as DiffResult;
 }
 

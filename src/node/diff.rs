@@ -27,6 +27,11 @@ impl CompiledRules {
     }
 
     #[napi]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[napi]
     pub fn diff(&self, olds: String, news: String, live: Option<String>) -> napi::Result<String> {
         let arena = arena_for(olds.len() + news.len());
         guard(|| {
