@@ -10,7 +10,7 @@ provider.main(
       replaces: olds.zone === news.zone ? [] : ["zone"],
     }),
     create: async (_urn, inputs) => ({ id: "made", outs: inputs }),
-    read: async (id, _urn, props) => ({ id, props: { size: 99, ...(props?.zone ? { zone: "a" } : {}) } }),
+    read: async (id, _urn, props) => ({ id, props: { ...props, size: 99 }, inputs: { size: 99 } }),
   },
   process.argv.slice(2),
 );

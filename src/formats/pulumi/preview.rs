@@ -83,8 +83,7 @@ impl Format for Preview {
                 record::mark_all(marker, member, &mut |marker, state| record::mark(marker, state, other))
             })
         });
-        marker.learn_url_passwords(root);
-        preview
+        learn_url_passwords(marker, preview)
     }
 
     fn resources<'a>(&self, document: &Document<'a>) -> Vec<Resource<'a>> {
@@ -116,6 +115,13 @@ impl Format for Preview {
     ) -> Option<Value<'a>> {
         envelopes::redact(redactor, object, slot, secrecy)
     }
+}
+
+/// Seeks the password of each URL, since the secret that it was made from is not there to be sought.
+fn learn_url_passwords<'a>(marker: &mut Marker<'_, 'a>, value: Value<'a>) -> Value<'a> {
+    let texts = value.as_str().into_iter().chain(value.members().iter().map(|member| member.0));
+    texts.filter(|text| text.contains('@')).for_each(|text| marker.learn_url_passwords(text.into()));
+    marker.children(value, |marker, _, child| learn_url_passwords(marker, child))
 }
 
 fn mark_hidden<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {

@@ -37,6 +37,8 @@ pub fn resource<'a>(arena: &'a Arena, types: &Types<'a>, record: Value<'a>) -> R
         })
         .with(arena, "customTimeouts", Value::object(arena, seconds.into_iter().flatten()));
     let urns = |(key, urns): &(&'a str, Value<'a>)| (*key, Value::list(arena, urns.items().iter().copied()));
+    // The engine keeps its own and the provider's notes from validators.
+    let properties = |values| open(arena, values).retain(arena, |key| !key.starts_with("__"));
     Resource {
         name: Urn::parse(urn).unwrap_or_default().name,
         kind: if record.at("external").is_true() { Kind::Data } else { kind_of(type_name) },
@@ -49,9 +51,9 @@ pub fn resource<'a>(arena: &'a Arena, types: &Types<'a>, record: Value<'a>) -> R
             record.at("propertyDependencies").members().iter().map(urns),
         ),
         shape: shape(types, record),
-        outputs: record.get("outputs").map(|outputs| open(arena, outputs)),
+        outputs: record.get("outputs").map(properties),
         options,
-        ..Resource::new(urn, type_name, open(arena, record.at("inputs")))
+        ..Resource::new(urn, type_name, properties(record.at("inputs")))
     }
 }
 

@@ -149,7 +149,7 @@ fn a_secret_outside_the_properties_is_sought_too() {
 
 #[test]
 fn an_exports_resources_are_opened_and_leftovers_are_not_among_them() {
-    let current = record(&json!({ "a": plaintext(&json!("x")), "b": ciphertext() }));
+    let current = record(&json!({ "a": plaintext(&json!("x")), "b": ciphertext(), "__defaults": [] }));
     let leftover = with(record(&json!({})), &json!({ "delete": true }));
     let secret = |value| json!({ SIGNATURE: SECRET, "value": value });
     let expected = json!({ "a": secret("x"), "b": secret(UNKNOWN) });
