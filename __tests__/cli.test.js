@@ -31,7 +31,7 @@ test("show of the redacted plan needs no schema", () => {
   expect(shown).toEqual({ status: 0, stdout: expect.stringContaining("Plan: 2 to add"), stderr: "" });
   expect(propmark(["show", "-"], propmark(["redact", "-", ...SCHEMA], plan).stdout)).toEqual(shown);
   expect(propmark(["show", "-", "--format=markdown", "--max-length", "600"], plan).stdout).toMatch(
-    /^### Plan.{1,590}$/s,
+    /^<!-- propmark -->\n### Plan.{1,574}$/s,
   );
 });
 
@@ -151,7 +151,7 @@ test.each([
   [["show", "-", "--shema", "x"], "no option --shema"],
   [["show", "-", "-no-color"], "no option -no-color"],
   [["show", "-", "--schema"], "needs a value"],
-  [["show", "-", "--format", "html"], '"text" or "markdown"'],
+  [["show", "-", "--format", "html"], '"text", "markdown" or "json"'],
   [["show", "-", "--max-length", "64k"], "whole number"],
   [["show", "-", "--schema", "-"], "only one file"],
   [["show", "absent.json"], "cannot read absent.json: no such file"],

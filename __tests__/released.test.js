@@ -15,6 +15,22 @@ const ENTRIES = {
 };
 const command = path.join(root, require("propmark/package.json").bin.propmark);
 
+/** What a comment says, whatever its layout: the totals, each resource's action, and the lines that change. */
+function contentOf(markdown) {
+  const text = markdown.replaceAll(/&#(\d+);/g, (_, code) => String.fromCodePoint(code));
+  const lines = [...text.matchAll(/^```diff\n(.*?)^```$/gms)].flatMap(([, block]) => block.split("\n"));
+  // A resource's own first line is layout, and so is the way in which a value is said to turn unknown.
+  const changed = lines.filter((line) => /^[-+!] /.test(line) && !/^. resource "/.test(line));
+  const later = lines.flatMap((line) => /^# known after apply: (.*)/.exec(line)?.[1].split(", ") ?? []);
+  const unknown = (line) => /^. +(\w+) += .*\(known after apply\)$/.exec(line)?.[1];
+  const summaries = text.matchAll(/<summary>\S+ (?:<b>)?(destroy|replace|update|create)(?:<\/b>)? <code>(.*?)</g);
+  return {
+    totals: /^### (.*)/m.exec(text)[1],
+    resources: Array.from(summaries, ([, action, address]) => `${action} ${address}`).toSorted(),
+    changes: [...changed.map((line) => unknown(line) ?? line.replaceAll(/ +/g, " ")), ...later].toSorted(),
+  };
+}
+
 describe.each(fs.readdirSync(released))("release %s", (version) => {
   const file = (name) => path.join(released, version, name);
   const read = (name) => fs.readFileSync(file(name), "utf8");
@@ -61,7 +77,7 @@ describe.each(fs.readdirSync(released))("release %s", (version) => {
     expect(warnings).toEqual([]);
     expect(JSON.parse(plan.serialize())).toEqual(JSON.parse(read(name)));
     expect(plan.render({ color: false })).toBe(read("show.txt"));
-    expect(plan.render({ format: "markdown" })).toBe(read("show.md"));
+    expect(contentOf(plan.render({ format: "markdown" }))).toEqual(contentOf(read("show.md")));
   });
 
   test("its rules file means the same", () => {

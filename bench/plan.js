@@ -132,18 +132,56 @@ function redaction(json) {
   );
 }
 
+/** Twenty rules. Most match something, so that each update is decoded and compared under them. */
+const CONFIG = {
+  resources: {
+    terraform_data: {
+      output: { computed: true },
+      "input.name": { compare: "case" },
+      "input.image": { strip: "^registry\\.example/" },
+      "input.token": { compare: "trim" },
+      "input.ports": { unordered: true },
+      "input.labels": { emptyIsAbsent: true },
+      "input.labels.app": { aliases: { web: "www" } },
+      "input.labels.tier": { compare: "whitespace" },
+      "input.labels.zone": { compare: "dns" },
+      "input.labels.aws:*": { ignore: true },
+      "input.policy": { preset: "iamPolicy" },
+      "input.policy.Action": { unordered: "set" },
+      "**.timeout": { compare: "duration" },
+      "**.cidr": { compare: "ip" },
+    },
+    "terraform_data.service[*]": {
+      "input.ports[*]": { compare: "scalar" },
+      "input.replicas": { default: 1 },
+      "input.manifest": { decode: "yaml" },
+    },
+    "random_*": {
+      "keepers.owner": { compare: "case" },
+      "keepers.generation": { compare: "version" },
+      id: { computed: true },
+    },
+  },
+};
+
 function showing() {
-  const [ours, theirs] = race(
+  scratch.write("config.json", JSON.stringify(CONFIG));
+  const show = [cli, "show", "plan.json", "--schema", "schema.json"];
+  const [plain, ruled, theirs] = race(
     [
-      node(cli, "show", "plan.json", "--schema", "schema.json"),
+      node(...show),
+      node(...show, "--config", "config.json"),
       [which("terraform"), "show", "-no-color", "tfplan"],
     ],
     5,
   );
-  const ratio = theirs.ms / ours.ms;
-  table(`Showing ${RESOURCES} resources`, [
-    { "propmark, ms": ours.ms, "terraform, ms": theirs.ms, Faster: ratio, Target: target("8×", ratio >= 8) },
-  ]);
+  const row = (Rules, ours) => {
+    const ratio = theirs.ms / ours.ms;
+    const times = { "propmark, ms": ours.ms, "terraform, ms": theirs.ms };
+    return { Rules, ...times, Faster: ratio, Target: target("8×", ratio >= 8) };
+  };
+  const rules = Object.values(CONFIG.resources).flatMap(Object.keys).length;
+  table(`Showing ${RESOURCES} resources`, [row("none", plain), row(`${rules}`, ruled)]);
 }
 
 function largeSchema() {

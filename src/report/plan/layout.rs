@@ -2,7 +2,7 @@
 
 use super::compare::{Comparer, Side, Site};
 use super::heading::{self, Cause};
-use super::lines::{Line, Lines, Manner, assignment};
+use super::lines::{INDENT, Line, Lines, Manner, assignment};
 use super::tree::{Body, Edit, Node};
 use super::verdict::Verdict;
 use super::{quote, trim};
@@ -106,7 +106,7 @@ impl<'a> Layout<'a> {
             let attributes = trim::resource(&mut node, change);
             self.lines.contents(&node, Manner { in_full: change.import.is_some(), ..Manner::default() });
             for remark in remarks {
-                self.lines.start(4, "", format!("# {remark}"));
+                self.lines.start(INDENT, "", format!("# {remark}"));
             }
             return Rendering { lines: self.lines.take(), attributes };
         }
@@ -117,12 +117,12 @@ impl<'a> Layout<'a> {
             self.lines.start(2 - outdent, "", format!("# {comment}"));
         }
         let forgets = change.action == Action::Forget;
-        let column = if forgets { 4 - outdent } else { 4 };
+        let column = if forgets { INDENT - outdent } else { INDENT };
         self.lines.start(column, heading::sign(change.action), heading::declaration(change));
         let manner = if forgets && self.tool == Tool::OpenTofu {
             Manner { column: 0, in_full: true, ..Manner::default() }
         } else {
-            Manner { column: 4, in_full: change.import.is_some(), ..Manner::default() }
+            Manner { column: INDENT, in_full: change.import.is_some(), ..Manner::default() }
         };
         self.lines.node(&node, manner);
         Rendering { lines: self.lines.take(), attributes: Vec::new() }
@@ -142,7 +142,7 @@ impl<'a> Layout<'a> {
             }
             if node.edit != Edit::Keep {
                 let lead = || assignment(&quote::name(output.name), width);
-                self.lines.entry(&node, Manner { column: 4, ..Manner::default() }, lead);
+                self.lines.entry(&node, Manner { column: INDENT, ..Manner::default() }, lead);
             }
         }
         self.lines.take()
@@ -156,10 +156,10 @@ impl<'a> Layout<'a> {
             comparer.block(&Site::new(Side::ABSENT, Side::implicit(invocation.arguments), Typing::Guessed));
         if self.format == Format::Text {
             let [type_name, name] = [invocation.type_name, invocation.name].map(quote::string);
-            self.lines.start(4, "", format!("action {type_name} {name} {{"));
-            self.lines.start(8, "", "config ");
-            self.lines.node(&node, Manner { column: 8, ..Manner::default() });
-            self.lines.start(4, "", "}");
+            self.lines.start(INDENT, "", format!("action {type_name} {name} {{"));
+            self.lines.start(2 * INDENT, "", "config ");
+            self.lines.node(&node, Manner { column: 2 * INDENT, ..Manner::default() });
+            self.lines.start(INDENT, "", "}");
         } else {
             self.lines.contents(&node, Manner::default());
         }

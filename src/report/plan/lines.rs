@@ -7,6 +7,10 @@ use super::totals::first_few;
 use super::tree::{Body, Edit, Entry, Holder, Node, Style};
 use crate::limits;
 
+/// The columns that each level of nesting takes.
+pub const INDENT: usize = 4;
+/// Starts the line that names the attributes that become unknown.
+pub const KNOWN_LATER: &str = "# known after apply: ";
 /// How many of the attributes that become unknown a line names.
 const PENDING: usize = 6;
 
@@ -39,7 +43,7 @@ pub struct Manner {
 
 impl Manner {
     fn inner(self) -> Self {
-        Self { column: self.column + 4, quiet: false, forces: false, ..self }
+        Self { column: self.column + INDENT, quiet: false, forces: false, ..self }
     }
 }
 
@@ -85,7 +89,7 @@ impl Lines {
             },
             Body::Lines(lines) => {
                 self.add(&["<<-EOT", forces]);
-                lines.iter().for_each(|&(edit, line)| self.start(column + 4, sign(edit), line));
+                lines.iter().for_each(|&(edit, line)| self.start(column + INDENT, sign(edit), line));
                 self.start(column, "", ["EOT", null].concat());
             }
             Body::Json(inner) => self.json(node, inner, manner, forces, null),
@@ -132,7 +136,7 @@ impl Lines {
         self.members(attributes, Style::NestedObject, inner);
         if !pending.is_empty() {
             let names = first_few(pending.iter().map(|name| quote::name(name).into_owned()), PENDING);
-            self.start(inner.column, "", format!("# known after apply: {names}"));
+            self.start(inner.column, "", format!("{KNOWN_LATER}{names}"));
         }
         self.blocks(blocks, attributes, inner);
     }

@@ -3,21 +3,22 @@
 //! Each resource stands once, as a line that unfolds to its diff. What is destroyed in any plan comes first, and
 //! resources whose diffs are the same share one. The lines are HTML, since Markdown is not read in a `<summary>`.
 
+mod summary;
+
 use std::fmt::Write as _;
 
 use foldhash::HashMap;
 
-use super::heading::{self, Cause};
-use super::lines::Line;
+use super::heading::Cause;
+use super::lines::{INDENT, Line};
 use super::page::{Page, Part, Piece, Topic};
 use super::review::{Item, Review, titles};
 use super::totals::{Totals, counted, first_few};
 use crate::error::{Code, Error, Result};
-use crate::model::{Action, Completeness, Reason, ResourceChange};
+use crate::model::{Action, Completeness};
 use crate::report::print::{fence, html_block_code as code, safe};
+use summary::{NAMED, attributes, inline, label, suppressed, why};
 
-/// How many attributes or rules a resource's line names.
-const NAMED: usize = 4;
 /// The fewest and the most resources that share a diff. A larger group might not fit into what room is left.
 const GROUP: std::ops::RangeInclusive<usize> = 3..=50;
 /// The most lines of a replacement or an update that are shown unfolded.
@@ -48,10 +49,10 @@ pub fn page(reviews: &[Review], comment_id: Option<&str>) -> Result<Page> {
     let mut destroys: Vec<_> = plans.clone().flat_map(|plan| plan.destroys()).collect();
     destroys.sort_by_key(|piece| piece.topic);
     parts.push(Part::titled("\n#### Destroyed or replaced\n\n", destroys.into_iter().map(Part::Piece)));
-    let title = if totals.destroy > 0 { "\n#### Other changes\n\n" } else { "\n" };
     if several {
-        parts.push(Part::titled(title, plans.map(|plan| plan.fold())));
+        parts.push(Part::titled("\n#### By plan\n\n", plans.map(|plan| plan.fold())));
     } else {
+        let title = if totals.destroy > 0 { "\n#### Other changes\n\n" } else { "\n" };
         for plan in plans {
             parts.extend([Part::titled(title, plan.changes()), plan.suppressed(), plan.drift("####")]);
         }
@@ -139,7 +140,8 @@ impl Printer<'_, '_> {
     fn destroys(&self) -> Vec<Piece> {
         let piece = |item: &Item| {
             let ((icon, verb), change) = (label(item, Cause::Planned), &item.change);
-            let line = format!("{icon} <b>{verb}</b> {}{}{}", code(change.address), self.origin(), why(item));
+            let line =
+                format!("{icon} <b>{verb}</b> {}{}{}", code(change.address), self.origin(), why(change, ""));
             let short = change.action.replaces() && item.rendering.lines.len() <= UNFOLDED;
             let fold = if short { Fold::Open } else { Fold::Closed };
             folded(Topic::of(change.action), &line, &diff(&item.rendering.lines), fold)
@@ -164,12 +166,12 @@ impl Printer<'_, '_> {
         }
         let open = if self.unfolds_updates { " open" } else { "" };
         Part::Section(vec![
-            Part::Fixed(format!("<details{open}><summary>{line}</summary><blockquote>\n")),
+            Part::Fixed(format!("<details{open}><summary>{line}</summary><dl><dd>\n")),
             Part::piece(Topic::Plan, String::new()),
             Part::Section(changes),
             self.suppressed(),
             self.drift("#####"),
-            Part::Fixed("</blockquote></details>\n".to_owned()),
+            Part::Fixed("</dd></dl></details>\n".to_owned()),
         ])
     }
 
@@ -195,8 +197,9 @@ impl Printer<'_, '_> {
     fn suppressed(&self) -> Part {
         let items: Vec<_> = self.review.changes.iter().filter(|item| item.verdict.suppressed).collect();
         let (count, tool) = (counted(items.len(), "update"), self.review.tool.name());
+        let them = if items.len() == 1 { "it" } else { "them" };
         let open = format!(
-            "<details><summary>🔇 {count} suppressed by rules — {tool} will still apply this</summary><ul>\n"
+            "<details><summary>🔇 {count} suppressed by rules — {tool} will still apply {them}</summary><ul>\n"
         );
         let line = |item| Part::piece(Topic::Suppressed, format!("<li>{}</li>\n", suppressed(item)));
         let close = Part::Fixed("</ul></details>\n".to_owned());
@@ -206,8 +209,7 @@ impl Printer<'_, '_> {
 
     fn drift(&self, level: &str) -> Part {
         let quiet = self.review.drift.iter().filter(|item| item.verdict.suppressed);
-        let quiet =
-            quiet.map(|item| Part::piece(Topic::Drift, format!("<div>🔇 {}</div>\n", suppressed(item))));
+        let quiet = quiet.map(|item| Part::piece(Topic::Drift, format!("<p>🔇 {}</p>\n", suppressed(item))));
         let title = format!("\n{level} Changed outside of {}\n\n", self.review.tool.name());
         Part::titled(title, self.resources(self.review.drifted(), Cause::Drift).into_iter().chain(quiet))
     }
@@ -216,7 +218,7 @@ impl Printer<'_, '_> {
     fn resources<'i>(&self, items: impl Iterator<Item = &'i Item<'i>>, cause: Cause) -> Vec<Part> {
         let (mut groups, mut places): (Vec<Vec<&Item>>, _) = (Vec::new(), HashMap::default());
         for item in items {
-            let likeness = (label(item, cause), why(item), &item.rendering.lines);
+            let likeness = (label(item, cause), why(&item.change, ""), &item.rendering.lines);
             let place = *places.entry(likeness).or_insert(groups.len());
             groups.resize_with(groups.len().max(place + 1), Vec::new);
             groups[place].push(item);
@@ -234,20 +236,23 @@ impl Printer<'_, '_> {
         let topic = if cause == Cause::Drift { Topic::Drift } else { Topic::of(action) };
         let short = self.unfolds_updates && topic == Topic::Change(Action::Update) && lines.len() <= UNFOLDED;
         let fold = if short { Fold::Open } else { Fold::Closed };
+        let (why, diff) = match inline(first).filter(|_| fold == Fold::Closed) {
+            Some(changes) => (why(&first.change, &changes), String::new()),
+            None => (why(&first.change, &attributes(first)), diff(lines)),
+        };
         if items.len() == 1 {
-            let line = format!("{icon} {verb} {}{}", code(first.change.address), why(first));
-            return folded(topic, &line, &diff(lines), fold);
+            return folded(topic, &format!("{icon} {verb} {}{why}", code(first.change.address)), &diff, fold);
         }
-        let line = format!("{icon} {verb} <b>{} resources</b> alike{}", items.len(), why(first));
+        let line = format!("{icon} {verb} <b>{} resources</b> alike{why}", items.len());
         let addresses: Vec<_> = items.iter().map(|item| code(item.change.address)).collect();
-        let body = format!("{}\n<p>{}</p>\n", diff(lines), addresses.join("<br>"));
+        let body = format!("{diff}\n<p>{}</p>\n", addresses.join("<br>"));
         Piece { count: items.len(), ..folded(topic, &line, &body, fold) }
     }
 }
 
 /// A line that unfolds to a body, or only the line.
 fn folded(topic: Topic, line: &str, body: &str, fold: Fold) -> Piece {
-    let brief = format!("<div>{line}</div>\n");
+    let brief = format!("<p>{line}</p>\n");
     if body.is_empty() {
         return Piece { topic, count: 1, brief: None, full: brief };
     }
@@ -262,7 +267,7 @@ fn diff(lines: &[Line]) -> String {
     for Line { column, sign, text } in lines {
         let sign = match *sign {
             "~" => "!",
-            "" if text.starts_with("# ") && *column <= 4 => {
+            "" if text.starts_with("# ") && *column <= INDENT => {
                 let _ = writeln!(body, "{}", safe(text));
                 continue;
             }
@@ -273,69 +278,4 @@ fn diff(lines: &[Line]) -> String {
         body.extend([sign, &" ".repeat(gap), &safe(text), "\n"]);
     }
     if body.is_empty() { body } else { format!("\n{}", fence("diff", &body)) }
-}
-
-fn suppressed(item: &Item) -> String {
-    let rules = first_few(item.verdict.rules.iter().map(|rule| code(heading::rule(rule))), NAMED);
-    format!("{} — by the rules for {rules}", code(item.change.address))
-}
-
-/// An icon and a verb.
-fn label(item: &Item, cause: Cause) -> (&'static str, &'static str) {
-    match (item.change.action, cause) {
-        (Action::Keep, _) if item.change.import.is_some() => ("🔵", "import"),
-        (Action::Keep, _) => ("🔵", "move"),
-        (Action::Delete, Cause::Drift) => ("⚪", "deleted"),
-        (_, Cause::Drift) => ("⚪", "changed"),
-        (Action::Delete, _) => ("🔴", "destroy"),
-        (Action::Replace | Action::CreateThenDelete, _) => ("🟠", "replace"),
-        (Action::ForgetThenCreate | Action::CreateThenForget, _) => ("🟠", "create and forget"),
-        (Action::Forget, _) => ("⚪", "forget"),
-        (Action::Other, _) => ("🟠", "unrecognized action"),
-        (Action::Update, _) if item.marks_only => ("⚪", "update (marks only)"),
-        (Action::Update, _) => ("🟡", "update"),
-        (Action::Create, _) => ("🟢", "create"),
-        (Action::Read, _) => ("🔵", "read"),
-    }
-}
-
-/// What follows a resource's address: what changes in it, and why.
-fn why(item: &Item) -> String {
-    let change = &item.change;
-    let forcing = change.replace_paths.iter().map(|path| code(&path.to_string()));
-    let attributes = item.rendering.attributes.iter().map(|name| code(name));
-    let imported =
-        |id: Option<&str>| id.map_or("imported".to_owned(), |id| format!("imported from {}", code(id)));
-    let all = [
-        (forcing.len() > 0).then(|| format!("forced by {}", first_few(forcing, NAMED))),
-        (change.action == Action::Update && attributes.len() > 0).then(|| first_few(attributes, NAMED)),
-        reason(change).map(str::to_owned),
-        (change.action == Action::CreateThenDelete).then(|| "the new one is created first".to_owned()),
-        change.deposed.map(|key| format!("deposed object {}", code(key))),
-        change.moved_from.map(|previous| format!("moved from {}", code(previous))),
-        change.import.map(|import| imported(import.id)),
-    ];
-    let why = all.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    if why.is_empty() { why } else { format!(" — {why}") }
-}
-
-fn reason(change: &ResourceChange) -> Option<&'static str> {
-    if change.action.forgets() {
-        return Some("the existing object leaves the state, and is not destroyed");
-    }
-    Some(match change.reason? {
-        Reason::Tainted => "tainted",
-        Reason::Requested => "as requested",
-        Reason::Triggered => "triggered by <code>replace_triggered_by</code>",
-        Reason::NotInConfiguration
-        | Reason::ModuleNotInConfiguration
-        | Reason::MoveTargetNotInConfiguration => "not in the configuration",
-        Reason::RepetitionChanged => "<code>count</code> or <code>for_each</code> was added or removed",
-        Reason::IndexOutOfRange => "out of range for <code>count</code>",
-        Reason::KeyNotInMap => "not in <code>for_each</code>",
-        Reason::NotEnabled => "not enabled",
-        Reason::ConfigurationUnknown => "its arguments are not known yet",
-        Reason::DependencyPending => "waits for other changes",
-        Reason::ReadByCheck => "to verify a check",
-    })
 }
