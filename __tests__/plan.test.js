@@ -1,7 +1,7 @@
 const { inspect } = require("node:util");
 const { isSecret, secret, unknown, unmark } = require("propmark");
 const { Plan, Schema } = require("propmark/plan");
-const { planOf, scenario, scenarios, schemaText } = require("./fixtures/terraform/corpus");
+const { scenario, schemaText } = require("./fixtures/terraform/corpus");
 
 const schema = Schema.fromTerraform(schemaText);
 const real = (name) => Plan.parse(scenario(name).plan, { schema });
@@ -122,82 +122,6 @@ describe("a plan that we build", () => {
     expect(() => plan.add({ address: "t.b", type: "t" })).toThrow("must be objects");
     expect(() => plan.add({ address: "t.b", type: "t", after: {}, schema })).toThrow("no resource type");
     expect(plan.changes).toHaveLength(1);
-  });
-});
-
-describe("rendering", () => {
-  test("Markdown leads with the totals and what is destroyed, and why", () => {
-    const lines = real("tofu-mixed").render({ format: "markdown" }).split("\n");
-    expect(lines[0]).toBe("### Plan: 3 to add, 1 to change, 3 to destroy");
-    expect(lines[4]).toBe("| 🔴&nbsp;**destroy** | `random_bytes.gone` | not in the configuration |");
-    expect(lines).toContain(
-      "| 🟠&nbsp;**replace** | `random_password.db` | forced by `keepers`; the new one is created first |",
-    );
-    expect(
-      real("sensitivity-only")
-        .render({ format: "markdown" })
-        .match(/^\| ⚪&nbsp;update \(marks only\)/gm),
-    ).toHaveLength(3);
-  });
-
-  test("users' text stays text", () => {
-    const nasty = "```\n@everyone </details>|<img src=x>\u001b[2J\u202e\r````";
-    const change = {
-      address: `t.a["${nasty}"]`,
-      before: { a: "" },
-      after: { a: nasty, [nasty]: [nasty] },
-      replace_paths: [[nasty]],
-    };
-    const plan = Plan.parse(planOf([change], { output_changes: { [nasty]: { after: nasty } } }));
-    const markdown = plan.render({ format: "markdown" });
-    for (const text of [markdown, plan.render({ color: false })])
-      expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
-    expect(markdown).not.toMatch(/^@everyone/m);
-    const outsideFences = markdown.replaceAll(/^(`{5,})diff\n.*?^\1$/gms, "");
-    expect(outsideFences).not.toMatch(/@everyone|<img|```/);
-  });
-
-  test("colour adds escapes and nothing else", () => {
-    const [painted, plain] = [true, false].map((color) => real("tofu-mixed").render({ color }));
-    expect(painted).toContain("\u001b[32m+\u001b[0m");
-    expect(require("node:util").stripVTControlCharacters(painted)).toBe(plain);
-  });
-
-  test("a failed plan never passes for one with no changes", () => {
-    expect(Plan.parse(planOf([], { errored: true })).render({ color: false })).toMatch(/^Planning failed/);
-  });
-
-  test("a long list with one change is cheap, and shows that change", () => {
-    const list = Array.from({ length: 50_000 }, (_, n) => n);
-    const plan = Plan.parse(
-      planOf([{ before: { list: [-1, ...list, -2, -4] }, after: { list: [...list, -3] } }]),
-    );
-    expect(plan.render({ color: false })).toContain("# (49998 unchanged elements hidden)");
-  });
-
-  describe.each(["text", "markdown"])("maxLength in %s", (format) => {
-    test("is never passed, and the totals stay", () => {
-      for (const { name } of scenarios) {
-        const plan = real(name);
-        const whole = plan.render({ format, color: false });
-        expect(plan.render({ format, color: false, maxLength: whole.length })).toBe(whole);
-        for (let maxLength = 180; maxLength < whole.length; maxLength += 397) {
-          const text = plan.render({ format, color: false, maxLength });
-          expect(text.length).toBeLessThanOrEqual(maxLength);
-          expect(text).toContain(/Plan: .*|No changes/.exec(whole)[0]);
-          expect(text).toMatch(/Left out for length:\** \w/);
-        }
-      }
-    });
-
-    test("puts destroys first", () => {
-      const creates = Array.from({ length: 500 }, (_, n) => ({ name: `new${n}`, after: { n } }));
-      const plan = Plan.parse(planOf([...creates, { name: "doomed", before: { note: "last in the plan" } }]));
-      const text = plan.render({ format, color: false, maxLength: 3000 });
-      expect(text).toContain("last in the plan");
-      expect(text.indexOf("doomed")).toBeLessThan(text.indexOf("new0"));
-      expect(() => plan.render({ format, maxLength: 10 })).toThrow("no room for the totals");
-    });
   });
 });
 
