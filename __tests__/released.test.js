@@ -17,7 +17,9 @@ const command = path.join(root, require("propmark/package.json").bin.propmark);
 
 /** What a comment says, whatever its layout: the totals, each resource's action, and the lines that change. */
 function contentOf(markdown) {
-  const text = markdown.replaceAll(/&#(\d+);/g, (_, code) => String.fromCodePoint(code));
+  const text = markdown
+    .replaceAll(/&#(\d+);/g, (_, code) => String.fromCodePoint(code))
+    .replaceAll(/\{\n(-.*\n)+ +\}(?= -> \(known after apply\)$)/gm, "{}");
   const lines = [...text.matchAll(/^```diff\n(.*?)^```$/gms)].flatMap(([, block]) => block.split("\n"));
   // A resource's own first line is layout, and so is the way in which a value is said to turn unknown.
   const changed = lines.filter((line) => /^[-+!] /.test(line) && !/^. resource "/.test(line));

@@ -211,7 +211,7 @@ describe("rendering", () => {
         for (let maxLength = 180; maxLength < whole.length; maxLength += 397) {
           const text = plan.render({ format, color: false, maxLength });
           expect(text.length).toBeLessThanOrEqual(maxLength);
-          expect(text).toContain(/Plan: .*|No changes/.exec(whole)[0]);
+          expect(text).toContain(/Plan: .*|No changes|Drift, but.*/.exec(whole)[0]);
           expect(text).toMatch(/Left out for length:\** \w/);
         }
       }

@@ -33,7 +33,7 @@ pub fn show(
             real,
             redacted: format.changes(document, redacted)?,
             rules: &|change: &ResourceChange| documents.rules.of(change.type_name, change.address),
-            finder: documents.copies(),
+            finder: documents.finder(),
             warnings: [&document.warnings[..], &documents.warnings].concat(),
         };
         reviews.push(Review::of(documents.arena, plan, render.format)?);

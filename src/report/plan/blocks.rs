@@ -16,11 +16,13 @@ impl<'a> Comparer<'_, 'a> {
         let legacy = site.legacy && matches!(site.typing, Typing::Schema(shape) if may_be_legacy(shape));
         let site = &Site { legacy, ..site.clone() };
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
+        let mut lists_blocks = false;
 
         for (name, old, new) in pair_members(site.old.value.members(), site.new.value.members()) {
             let [old, new] = [old, new].map(|value| Side::implicit(value.unwrap_or(Value::NULL)));
             let inner = self.child(site, Step::Key(name), old, new);
             if is_block(&inner) {
+                lists_blocks |= old.present || new.present;
                 self.blocks(name, &inner, &mut blocks);
                 continue;
             }
@@ -41,7 +43,12 @@ impl<'a> Comparer<'_, 'a> {
                 node.edit = Edit::Update;
             }
         }
-        self.node(site, overall(edit, &blocks), Body::Block { attributes, blocks, pending: Vec::new() })
+        let is_bare = attributes.is_empty() && !lists_blocks;
+        self.node(
+            site,
+            overall(edit, &blocks),
+            Body::Block { attributes, blocks, pending: Vec::new(), is_bare },
+        )
     }
 
     /// Adds each block of one name.

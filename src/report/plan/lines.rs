@@ -114,9 +114,7 @@ impl Lines {
             }
             Body::WriteOnly => self.add(&["(write-only attribute)", null, forces]),
             Body::Collection(style, entries) => self.collection(node, *style, entries, manner, forces, null),
-            Body::Block { attributes, blocks, pending }
-                if attributes.len() + blocks.len() + pending.len() == 0 =>
-            {
+            Body::Block { is_bare: true, .. } => {
                 self.add(&["{}", forces]);
             }
             Body::Block { .. } => {
@@ -130,7 +128,7 @@ impl Lines {
     /// Adds what stands between a block's braces.
     pub fn contents(&mut self, node: &Node, manner: Manner) {
         let inner = manner.inner();
-        let Body::Block { attributes, blocks, pending } = &node.body else {
+        let Body::Block { attributes, blocks, pending, .. } = &node.body else {
             return self.entry(node, inner, String::new);
         };
         self.members(attributes, Style::NestedObject, inner);

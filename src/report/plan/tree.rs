@@ -40,6 +40,8 @@ pub enum Body<'a> {
         blocks: Vec<Entry<'a>>,
         /// Attributes that become unknown, and are only named.
         pending: Vec<&'a str>,
+        /// It has no attribute and no block, nor even an empty list of blocks.
+        is_bare: bool,
     },
 }
 

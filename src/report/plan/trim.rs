@@ -6,7 +6,7 @@ use crate::model::ResourceChange;
 /// Leaves out what stays the same, and only names what the provider will work out by itself. Gives the names of
 /// the attributes and blocks that are still shown to change.
 pub fn resource<'a>(node: &mut Node<'a>, change: &ResourceChange<'a>) -> Vec<&'a str> {
-    let Body::Block { attributes, blocks, pending } = &mut node.body else { return Vec::new() };
+    let Body::Block { attributes, blocks, pending, .. } = &mut node.body else { return Vec::new() };
     let is_providers = |entry: &Entry| match &change.configured {
         Some(configured) => turns_unknown(entry) && !configured.contains(&entry.name),
         None => is_new_unknown(entry),
@@ -24,7 +24,7 @@ pub fn resource<'a>(node: &mut Node<'a>, change: &ResourceChange<'a>) -> Vec<&'a
 }
 
 fn nested_block(block: &mut Entry) {
-    if let Body::Block { attributes, blocks, pending } = &mut block.node.body {
+    if let Body::Block { attributes, blocks, pending, .. } = &mut block.node.body {
         set_aside(attributes, pending, is_new_unknown);
         blocks.iter_mut().for_each(nested_block);
     }
