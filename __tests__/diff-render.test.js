@@ -25,6 +25,11 @@ test("text", () => {
   expect(plain(diff(1, 1))).toBe("No changes.\n");
 });
 
+test("drift is told from an edit", () => {
+  const result = diff({ a: 1, b: 1 }, { a: 2, b: 1 }, {}, { live: { a: 1, b: 3 } });
+  expect(plain(result)).toBe(lines("~ a: 1 => 2", "~ b: 3 => 1 # drift", "", "2 to update."));
+});
+
 test("long strings get a line diff", () => {
   const script = (middle) =>
     Array.from({ length: 11 }, (_, n) => (n === 8 ? middle : `line ${n}`)).join("\n");

@@ -77,9 +77,9 @@ export function align(actual: unknown, desired: unknown, rules?: Rules): Value {
 /** Prints what `diff` found, without its secrets. */
 export function renderDiff(result: DiffResult, options: RenderDiffOptions = {}): string {
   checkOptions(options, ["format", "color", "suppressed"]);
-  const { markdown, color } = printing(options);
+  const style = printing(options);
   const { suppressed = false } = options;
   check(typeof suppressed === "boolean", "suppressed must be a boolean");
   const text = encode(result);
-  return core(() => native.renderDiff(text, markdown, color, suppressed));
+  return core(() => native.renderDiff(text, { style, suppressed }));
 }

@@ -11,12 +11,12 @@ export const ALL_FORMATS: readonly Format[] = [...READABLE, "json"];
 export function printing(
   options: { format?: string; color?: boolean },
   formats = READABLE,
-): Style & { markdown: boolean } {
+): Style {
   const { format: wanted = "text" } = options;
   const { color = process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb" } =
     options;
   const [format, names] = [formats.find((one) => one === wanted), formats.map((one) => `"${one}"`)];
   check(format !== undefined, `the format must be ${names.slice(0, -1).join(", ")} or ${names.at(-1)}`);
   check(typeof color === "boolean", "color must be a boolean");
-  return { format, color, markdown: format === "markdown" };
+  return { format, color };
 }

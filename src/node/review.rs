@@ -6,11 +6,9 @@ use super::options::{File, NativeOptions, inputs};
 use crate::commands::review;
 use crate::error::Result;
 use crate::formats::Outcome;
+use crate::report::diff;
+use crate::report::plan::{Gate, RenderOptions};
 use crate::report::print::{Color, Format};
-use crate::report::{
-    self,
-    plan::{Gate, RenderOptions},
-};
 use crate::secrets::input;
 use crate::value::Arena;
 
@@ -66,14 +64,15 @@ pub fn show_plans(files: Vec<File>, options: &NativeOptions, show: ShowOptions) 
     })
 }
 
+#[napi(object)]
+pub struct DiffStyle {
+    pub style: Style,
+    pub suppressed: bool,
+}
+
 #[napi]
-pub fn render_diff(result: String, markdown: bool, color: bool, suppressed: bool) -> napi::Result<String> {
-    let color = if color { Color::On } else { Color::Off };
-    let (arena, format) = (Arena::new(), if markdown { Format::Markdown } else { Format::Text });
-    guard(|| {
-        report::diff::print(
-            &report::diff::Listing::from_result(&arena, input::from_host(&arena, &result)?)?,
-            report::diff::RenderOptions { format, color, suppressed },
-        )
-    })
+pub fn render_diff(result: String, how: DiffStyle) -> napi::Result<String> {
+    let (arena, DiffStyle { style, suppressed }) = (&Arena::new(), how);
+    let options = diff::RenderOptions { format: style.format(), color: style.color(), suppressed };
+    guard(|| diff::print(&diff::Listing::from_result(arena, input::from_host(arena, &result)?)?, options))
 }

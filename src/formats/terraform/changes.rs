@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::address::without_keys;
+use super::address::{steps, without_keys};
 use super::resources::strings;
 use super::{mask, pattern};
 use crate::formats::{Types, text};
@@ -74,22 +74,8 @@ pub fn read<'a>(arena: &'a Arena, types: &Types<'a>, plan: Value<'a>) -> ChangeS
 
 /// A glob for all the instances of the declaration at an address. It holds none of their keys, which may be secret.
 pub fn instances_of(address: &str) -> String {
-    let (mut glob, mut chars) = (String::new(), address.chars());
-    while let Some(c) = chars.next() {
-        if c != '[' {
-            glob.push(c);
-            continue;
-        }
-        let mut quoted = false;
-        while let Some(c) = chars.next().filter(|&c| quoted || c != ']') {
-            quoted ^= c == '"';
-            if c == '\\' {
-                chars.next();
-            }
-        }
-        glob.push_str("[*]");
-    }
-    glob
+    let step = |(name, key): (&str, &str)| [name, if key.is_empty() { "" } else { "[*]" }].concat();
+    steps(address).map(step).collect::<Vec<_>>().join(".")
 }
 
 /// No field names the tool, so its habits must tell.

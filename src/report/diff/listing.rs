@@ -1,6 +1,6 @@
 //! A diff as it may be printed: its paths as text, and its values without secrets or their copies.
 
-use crate::diff::{Diff, Kind};
+use crate::diff::{Cause, Diff, Kind};
 use crate::error::{Code, Error, Result};
 use crate::secrets::{self, Finder, PLACEHOLDER};
 use crate::value::{Arena, Data, Value};
@@ -18,6 +18,8 @@ pub(super) struct Entry<'a> {
     pub kind: Kind,
     pub path: &'a str,
     pub replace: bool,
+    /// The service made it, not the user.
+    pub is_drift: bool,
     pub before: Option<Value<'a>>,
     pub after: Option<Value<'a>>,
 }
@@ -28,7 +30,14 @@ impl<'a> Listing<'a> {
         let changes = diff.changes.iter().map(|change| {
             let [before, after] =
                 [change.before, change.after].map(|side| side.map(|it| it.marked_if(change.secret)));
-            Entry { kind: change.kind, path: path(&change.at.path), replace: change.replace, before, after }
+            Entry {
+                kind: change.kind,
+                path: path(&change.at.path),
+                replace: change.replace,
+                is_drift: change.cause == Some(Cause::Drift),
+                before,
+                after,
+            }
         });
         let finder = Finder::of(diff.changes.iter().flat_map(|it| [it.before, it.after]).flatten());
         Self {
@@ -66,6 +75,7 @@ impl<'a> Entry<'a> {
             kind,
             path: path_in(change.at("path"))?,
             replace: change.at("replace").is_true(),
+            is_drift: change.at("cause").as_str() == Some("drift"),
             before: side("before", Kind::Add),
             after: side("after", Kind::Delete),
         })

@@ -94,7 +94,8 @@ impl Page {
             Kind::Delete => '-',
             Kind::Update => '~',
         };
-        self.line(sign, &format!("{}:{rest}", change.path));
+        let cause = if change.is_drift { " # drift" } else { "" };
+        self.line(sign, &format!("{}:{rest}{cause}", change.path));
         if change.replace {
             self.out.pop();
             self.out.extend([&Tone::Replace.paint(" # forces replacement", self.color), "\n"]);

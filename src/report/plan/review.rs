@@ -6,12 +6,12 @@ use std::rc::Rc;
 use super::layout::{Layout, Rendering};
 use super::lines::Line;
 use super::verdict::{Differences, Verdict};
-use crate::diff::Rules;
 use crate::error::{Code, Error, Result};
 use crate::model::{
     Action, ChangeSet, Completeness, Drift, FailedCheck, Invocation, Ownership, ResourceChange, Tool,
 };
 use crate::report::print::{Format, safe};
+use crate::rules::Rules;
 use crate::secrets::Finder;
 use crate::value::Arena;
 

@@ -7,9 +7,9 @@ use proptest::prelude::*;
 use super::verdict::Verdict;
 use super::*;
 use crate::codec::json;
-use crate::diff::Rules;
 use crate::model::{Action, ChangeSet, Completeness, Drift, Import, OutputChange, ResourceChange, Tool};
 use crate::path::Pattern;
+use crate::rules::Rules;
 use crate::secrets::{Finder, redact_keys};
 use crate::value::{Arena, Data, Value};
 
@@ -37,6 +37,7 @@ fn plan_of(changes: Vec<ResourceChange>) -> ChangeSet {
 fn review<'a>(arena: &'a Arena, real: ChangeSet<'a>, rules: &str, format: Format) -> Review<'a> {
     fn without_copies<'a>(arena: &'a Arena, finder: &Finder, value: Value<'a>) -> Value<'a> {
         match value.as_str() {
+            _ if value.is_secret() => value,
             Some(text) => value.with_data(Data::String(arena.alloc_str(&finder.scrub(text)))),
             None => redact_keys(arena, finder, value.map(arena, |_, it| without_copies(arena, finder, it))),
         }
@@ -160,6 +161,16 @@ fn an_update_that_is_left_shows_only_its_real_change_and_says_so() {
     let text = printed(arena, plan_of(vec![update]), UNORDERED, Format::Text);
     assert!(text.contains("{\n      ~ n = 1 -> 2\n        # (1 unchanged attribute hidden)\n"), "{text}");
     assert!(text.contains("# (the rules for l excuse differences, which will still be applied)"), "{text}");
+}
+
+#[test]
+fn an_excused_element_that_has_shifted_is_not_shown_as_its_neighbour() {
+    let arena = &Arena::new();
+    let before = r#"{"l": [{"k": "a"}, {"k": "b"}, {"k": "d", "v": "x"}]}"#;
+    let after = r#"{"l": [{"k": "b"}, {"k": "d", "v": "X"}, {"k": "c"}]}"#;
+    let plan = || plan_of(vec![change(arena, Action::Update, before, after)]);
+    let body = |rules| printed(arena, plan(), rules, Format::Text).split_once('{').unwrap().1.to_owned();
+    assert_eq!(body(r#"{"l": {"key": "k"}, "l[*].v": {"compare": "case"}}"#), body("{}"));
 }
 
 #[test]

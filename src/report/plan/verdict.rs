@@ -1,13 +1,13 @@
 //! What rules leave of one resource's change.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::diff;
-use crate::diff::Rules;
 use crate::diff::pairing::display;
 use crate::error::Result;
 use crate::model::{Action, ResourceChange};
 use crate::path::{self, Pattern, Segment, Step};
+use crate::rules::Rules;
 use crate::value::{Arena, Value, pair_members};
 
 type Path<'a> = Vec<Step<'a>>;
@@ -38,7 +38,7 @@ impl<'a> Differences<'a> {
         if real.before.is_null() || real.after.is_null() {
             return Ok(found);
         }
-        let compared = diff::diff(arena, rules, real.before, real.after)?;
+        let compared = diff::differences(arena, &rules.for_plan(), real.before, real.after)?;
         found.left.extend(compared.changes.into_iter().map(|change| change.at.steps));
         for one in compared.suppressed {
             found.excused.push(one.at.steps);
@@ -94,16 +94,28 @@ fn find_remarked<'a>(old: Value<'a>, new: Value<'a>, at: &mut Path<'a>, found: &
     }
     let members = pair_members(old.members(), new.members()).into_iter();
     let members = members.filter_map(|(key, old, new)| Some((Step::Key(key), old?, new?)));
-    // Elements that only move keep their marks. The rest are paired in order.
-    let pairs = display::by_equality(old.items(), new.items());
-    let gone = pairs.iter().filter_map(|pair| pair.0.filter(|_| pair.1.is_none()));
-    let fresh = pairs.iter().filter_map(|pair| pair.1.filter(|_| pair.0.is_none()));
-    let elements = gone.zip(fresh).map(|(from, to)| (Step::Index(to), old.items()[from], new.items()[to]));
+    let elements = unlike_elements(old.items(), new.items()).into_iter();
+    let elements = elements.map(|(from, to)| (Step::Index(to), old.items()[from], new.items()[to]));
     for (step, old, new) in members.chain(elements) {
         at.push(step);
         find_remarked(old, new, at, found);
         at.pop();
     }
+}
+
+/// Pairs the indices of the elements that do more than move: each with one of the same data, or else in order.
+fn unlike_elements(olds: &[Value], news: &[Value]) -> Vec<(usize, usize)> {
+    let (mut gone, mut fresh) = (Vec::new(), Vec::new());
+    for pair in display::by_equality(olds, news) {
+        match pair {
+            (Some(from), None) => gone.push(from),
+            (None, Some(to)) => fresh.push(to),
+            _ => {}
+        }
+    }
+    let by_data: HashMap<_, _> = gone.iter().map(|&from| (olds[from].data_hash(), from)).collect();
+    let former = |rank: usize, to: usize| by_data.get(&news[to].data_hash()).or(gone.get(rank)).copied();
+    fresh.iter().enumerate().filter_map(|(rank, &to)| Some((former(rank, to)?, to))).collect()
 }
 
 /// The start of a path that the redacted plan shows too. It stops at a secret, before a key that redaction
@@ -164,8 +176,11 @@ impl<'a> Eraser<'_, 'a> {
         if !self.left.prefixes.contains(here) {
             return old;
         }
-        // Where a rule has paired the elements of a list, their positions say nothing.
-        let in_order = old.length() == new.length() && !self.excused.ends.contains(here);
+        // Where elements have moved, come or gone, a rule has paired them and their positions say nothing.
+        let is_left = |index| self.left.ends.contains(&[here, &[Step::Index(index)]].concat()[..]);
+        let in_order = old.length() == new.length()
+            && !self.excused.ends.contains(here)
+            && !(0..new.items().len()).any(is_left);
         let mut below = |step, old, new| {
             at.push(step);
             let erased = self.erase(old, new, at);
