@@ -25,7 +25,9 @@ function contentOf(markdown) {
   const changed = lines.filter((line) => /^[-+!] /.test(line) && !/^. resource "/.test(line));
   const later = lines.flatMap((line) => /^# known after apply: (.*)/.exec(line)?.[1].split(", ") ?? []);
   const unknown = (line) => /^. +(\w+) += .*\(known after apply\)$/.exec(line)?.[1];
-  const summaries = text.matchAll(/<summary>\S+ (?:<b>)?(destroy|replace|update|create)(?:<\/b>)? <code>(.*?)</g);
+  const summaries = text.matchAll(
+    /<summary>\S+ (?:<b>)?(destroy|replace|update|create)(?:<\/b>)? <code>(.*?)</g,
+  );
   return {
     totals: /^### (.*)/m.exec(text)[1],
     resources: Array.from(summaries, ([, action, address]) => `${action} ${address}`).toSorted(),

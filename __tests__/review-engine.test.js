@@ -29,7 +29,8 @@ for (const tool of ["terraform", "tofu"]) {
     }
 
     test("suggested rules suppress a respelling inside a secret, and not the next real change", async () => {
-      const login = (text) => `resource "terraform_data" "a" {\n input = { login = sensitive(${JSON.stringify(text)}) }\n}`;
+      const login = (text) =>
+        `resource "terraform_data" "a" {\n input = { login = sensitive(${JSON.stringify(text)}) }\n}`;
       const noise = await change(login('{"pw":"Zq8-x1-kk","n":1}'), login('{ "n": 1, "pw": "Zq8-x1-kk" }'));
       const config = suggestConfig(noise.json);
       expect([fails(noise, "changes"), fails(noise, "changes", config)]).toEqual([true, false]);
@@ -38,13 +39,17 @@ for (const tool of ["terraform", "tofu"]) {
     });
 
     test("drift that the plan ignores is named, and fails only the drift gate", async () => {
-      await space.configure(`${LAB}resource "lab_old" "a" {\n id = "one"\n lifecycle {\n ignore_changes = all\n }\n}`);
+      await space.configure(
+        `${LAB}resource "lab_old" "a" {\n id = "one"\n lifecycle {\n ignore_changes = all\n }\n}`,
+      );
       await space.apply();
       const [{ attributes }] = JSON.parse(space.read("terraform.tfstate")).resources[0].instances;
       remote.set("one", { ...attributes, text: "edited" });
       const fresh = await space.plan();
       expect(fresh.shown).toContain("No changes");
-      expect(review(fresh).text).toMatch(/^Changed outside of \w+:\n\n {2}lab_old.a has changed: text\n\nDrift, but/);
+      expect(review(fresh).text).toMatch(
+        /^Changed outside of \w+:\n\n {2}lab_old.a has changed: text\n\nDrift, but/,
+      );
       expect([fails(fresh, "drift"), fails(fresh, "changes")]).toEqual([true, false]);
     });
 
@@ -59,11 +64,19 @@ for (const tool of ["terraform", "tofu"]) {
       const failing = (message) => `{\n condition = var.n > 1\n error_message = "${message}"\n}`;
       const check = `variable "n" {\n default = 1\n}\ncheck "budget" {\n assert ${failing("over budget")}\n}\n`;
       await space.configure(LAB + check);
-      expect(review(await space.plan()).text).toContain("Failed checks:\n\n  check.budget\n    over budget\n");
+      expect(review(await space.plan()).text).toContain(
+        "Failed checks:\n\n  check.budget\n    over budget\n",
+      );
 
-      space.write("main.tf", `${LAB}${check}resource "lab_old" "a" {\n lifecycle {\n precondition ${failing("too few")}\n }\n}`);
+      space.write(
+        "main.tf",
+        `${LAB}${check}resource "lab_old" "a" {\n lifecycle {\n precondition ${failing("too few")}\n }\n}`,
+      );
       await expect(space.plan()).rejects.toThrow("too few");
-      const errored = { json: await space.run("show", "-json", "tfplan"), schema: await space.run("providers", "schema", "-json") };
+      const errored = {
+        json: await space.run("show", "-json", "tfplan"),
+        schema: await space.run("providers", "schema", "-json"),
+      };
       expect(reported(errored)).toMatchObject({
         status: "errored",
         warnings: expect.arrayContaining(["Check failed: lab_old.a: too few"]),
@@ -82,19 +95,27 @@ for (const tool of ["terraform", "tofu"]) {
       const unknown = 'dynamic "step" {\n for_each = jsondecode(timestamp())\n content {}\n}';
       const resource = (type, name, body) => `resource "${type}" "${name}" {\n${body}\n}\n`;
       const both = (body) => resource("lab_old", "a", body) + resource("lab_old_fixed", "a", body);
-      const fresh = await change(both('step {\n label = "x"\n}'), both(unknown) + resource("lab_old", "b", unknown));
+      const fresh = await change(
+        both('step {\n label = "x"\n}'),
+        both(unknown) + resource("lab_old", "b", unknown),
+      );
       expect(fresh.shown).toContain("~ step (known after apply) # forces replacement");
       expect(sections(review(fresh).text)).toEqual(sections(fresh.shown));
     });
 
     test("actions print as show does, with their addresses", async () => {
-      const trigger = (event) => `action_trigger {\n events = [${event}]\n actions = [action.lab_old.ping]\n}\n`;
+      const trigger = (event) =>
+        `action_trigger {\n events = [${event}]\n actions = [action.lab_old.ping]\n}\n`;
       const config = 'config {\n text = sensitive("Zq8-x1-kk")\n words = ["a", "Zq8-x1-kk"]\n}';
       const lifecycle = `lifecycle {\n${trigger("before_create")}${trigger("after_create")}}`;
       const { terraform_version: version } = JSON.parse(await space.run("version", "-json"));
-      if (Number(version.split(".")[1]) < 14) return console.warn(`SKIPPED: Terraform ${version} has no actions.`);
-      await space.configure(`${LAB}action "lab_old" "ping" {\n${config}\n}\nresource "lab_old" "a" {\n${lifecycle}\n}`);
-      const body = (text) => text.split("\n").filter((line) => /^( {2}|Plan: )(?!. create| {2}# action)/.test(line));
+      if (Number(version.split(".")[1]) < 14)
+        return console.warn(`SKIPPED: Terraform ${version} has no actions.`);
+      await space.configure(
+        `${LAB}action "lab_old" "ping" {\n${config}\n}\nresource "lab_old" "a" {\n${lifecycle}\n}`,
+      );
+      const body = (text) =>
+        text.split("\n").filter((line) => /^( {2}|Plan: )(?!. create| {2}# action)/.test(line));
       for (const flags of [[], ["-invoke=action.lab_old.ping"]]) {
         const fresh = await space.plan(...flags);
         const { text, failed } = review(fresh, { failOn: ["changes"] });

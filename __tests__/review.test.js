@@ -6,7 +6,8 @@ const { planOf, scenario, scenarios, schemaText } = require("./fixtures/terrafor
 
 const schema = Schema.fromTerraform(schemaText);
 const real = (name) => Plan.parse(scenario(name).plan, { schema });
-const reported = (plans, options) => JSON.parse(reviewPlans(plans, { format: "json", ...options }).text).plans;
+const reported = (plans, options) =>
+  JSON.parse(reviewPlans(plans, { format: "json", ...options }).text).plans;
 const FORMATS = ["text", "markdown", "json"];
 
 function propmark(args, input) {
@@ -48,11 +49,14 @@ describe("rules", () => {
     ]);
   });
 
-  test.each(["text", "markdown"])("%s names what is suppressed, its rule, and that it will be applied", (format) => {
-    const text = Plan.parse(plan).render({ format, config, color: false });
-    expect(text).toMatch(/Terraform will still apply.*\n+.*thing\.noise.* the rules for (<code>)?l\b/);
-    expect(text).toContain("1 to add, 1 to change, 1 to destroy");
-  });
+  test.each(["text", "markdown"])(
+    "%s names what is suppressed, its rule, and that it will be applied",
+    (format) => {
+      const text = Plan.parse(plan).render({ format, config, color: false });
+      expect(text).toMatch(/Terraform will still apply.*\n+.*thing\.noise.* the rules for (<code>)?l\b/);
+      expect(text).toContain("1 to add, 1 to change, 1 to destroy");
+    },
+  );
 
   test("no format prints a secret of any real plan, whatever is decoded in it", () => {
     const decoding = { resources: { "*": { "**": { json: true, unordered: true } } } };
@@ -65,7 +69,9 @@ describe("rules", () => {
 });
 
 describe("several plans", () => {
-  const holder = planOf([{ name: "db", after: { password: "Zq8-x1-kk" }, after_sensitive: { password: true } }]);
+  const holder = planOf([
+    { name: "db", after: { password: "Zq8-x1-kk" }, after_sensitive: { password: true } },
+  ]);
   const copier = planOf([{ name: "app", before: { url: "db://u:Zq8-x1-kk@h" } }]);
 
   test.each(["text", "markdown"])("share a total and their secrets, in %s", (format) => {
@@ -78,7 +84,9 @@ describe("several plans", () => {
   test("a comment has the destroys of a later plan before the folds", () => {
     const plans = [holder, copier].map((text, n) => ({ name: `<stack-${n}>`, text }));
     const { text } = reviewPlans(plans, { format: "markdown", commentId: "eu/prod" });
-    expect(text).toMatch(/^<!-- propmark: eu\/prod -->\n.*thing\.app<\/code> in <code>&#60;stack-1.*stack-0.*thing\.db/s);
+    expect(text).toMatch(
+      /^<!-- propmark: eu\/prod -->\n.*thing\.app<\/code> in <code>&#60;stack-1.*stack-0.*thing\.db/s,
+    );
     expect(text.match(/thing\.app/g)).toHaveLength(1);
   });
 });
@@ -86,7 +94,11 @@ describe("several plans", () => {
 describe("suggest", () => {
   const configured = (...names) => {
     const expressions = Object.fromEntries(names.map((name) => [name, {}]));
-    return { configuration: { root_module: { resources: [{ mode: "managed", type: "thing", name: "a", expressions }] } } };
+    return {
+      configuration: {
+        root_module: { resources: [{ mode: "managed", type: "thing", name: "a", expressions }] },
+      },
+    };
   };
   const update = (before, after) => ({
     address: 'thing.a["key"]',
@@ -95,7 +107,8 @@ describe("suggest", () => {
     after_unknown: { arn: true },
   });
   const noise = update(reordered.before, reordered.after);
-  const proposed = (change, more, options) => suggestConfig(planOf([change], more), options).resources["thing.a[*]"];
+  const proposed = (change, more, options) =>
+    suggestConfig(planOf([change], more), options).resources["thing.a[*]"];
 
   test("adds computed beside a respelling, for what the configuration does not set", () => {
     expect(proposed(noise, configured("l"))).toEqual({ l: { unordered: true }, arn: { computed: true } });
@@ -105,7 +118,11 @@ describe("suggest", () => {
     ["the configuration sets it", noise, configured("l", "arn")],
     ["the plan has no configuration", noise, {}],
     ["nothing else changes", update({}, {}), configured()],
-    ["something real changes too", update({ ...reordered.before, n: 1 }, { ...reordered.after, n: 2 }), configured("l", "n")],
+    [
+      "something real changes too",
+      update({ ...reordered.before, n: 1 }, { ...reordered.after, n: 2 }),
+      configured("l", "n"),
+    ],
   ])("adds no computed where %s", (_, change, more) => {
     const warnings = [];
     expect(proposed(change, more, { onWarning: (text) => warnings.push(text) })?.arn).toBeUndefined();
@@ -146,7 +163,10 @@ test("creating and then forgetting has its own sign, and destroys nothing", () =
   const plan = planOf([{ before: { n: 1 }, after: { n: 2 }, actions: ["create", "forget"] }]);
   const { text, failed } = reviewPlans(plan, { color: false, failOn: ["destroy"] });
   expect(text).toContain(' # (destroy = false is set in the configuration)\n+/. resource "thing" "a" {');
-  expect([failed, reported(plan)[0].totals]).toEqual([false, { add: 1, change: 0, destroy: 0, suppressed: 0 }]);
+  expect([failed, reported(plan)[0].totals]).toEqual([
+    false,
+    { add: 1, change: 0, destroy: 0, suppressed: 0 },
+  ]);
 });
 
 describe("rendering", () => {
@@ -163,7 +183,10 @@ describe("rendering", () => {
     expect(lines.join("\n")).toContain(
       "<b>replace</b> <code>random_password.db</code> — forced by <code>keepers</code>; the new one is created first",
     );
-    expect(real("sensitivity-only").render({ format: "markdown" }).match(/⚪ update \(marks only\)/g),
+    expect(
+      real("sensitivity-only")
+        .render({ format: "markdown" })
+        .match(/⚪ update \(marks only\)/g),
     ).toHaveLength(3);
   });
 
@@ -227,4 +250,3 @@ describe("rendering", () => {
     });
   });
 });
-

@@ -13,7 +13,7 @@ import { encode } from "./wire";
 
 export { Schema };
 export type { Config, DocumentOptions } from "./plan/options";
-export { reviewPlans } from "./plan/review";
+export { reviewPlans, suggestConfig } from "./plan/review";
 export type { Gate, PlanInput, Review, ReviewOptions, ReviewReport, ReviewedChange } from "./plan/review";
 export * from "./plan/scrub";
 

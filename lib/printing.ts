@@ -8,10 +8,7 @@ export const READABLE: readonly Format[] = ["text", "markdown"];
 export const ALL_FORMATS: readonly Format[] = [...READABLE, "json"];
 
 /** Checks the options that all renderers have. Colour is for a terminal, unless `NO_COLOR` is set. */
-export function printing(
-  options: { format?: string; color?: boolean },
-  formats = READABLE,
-): Style {
+export function printing(options: { format?: string; color?: boolean }, formats = READABLE): Style {
   const { format: wanted = "text" } = options;
   const { color = process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb" } =
     options;

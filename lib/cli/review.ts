@@ -25,4 +25,16 @@ const show: Command = {
   },
 };
 
-export const commands = { show };
+const suggest: Command = {
+  files: ["PLAN..."],
+  flags: [...SECRET_FLAGS],
+  usage: SECRET_USAGE,
+  summary: "Print a config that suppresses a plan's respellings. Read it before you keep it.",
+  async run(names, flags) {
+    const [{ core, native }, options, files] = [binding(), await optionsOf(flags), await filesOf(names)];
+    const { bytes, warnings } = core(() => native.suggestConfig(files, options));
+    return { output: bytes, warnings };
+  },
+};
+
+export const commands = { show, suggest };

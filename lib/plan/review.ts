@@ -4,7 +4,7 @@ import { core, native } from "../native";
 import { ALL_FORMATS, printing } from "../printing";
 import { bytesOf } from "../schema";
 import { DOCUMENT_OPTIONS, nativeOptions, warn } from "./options";
-import type { DocumentOptions } from "./options";
+import type { Config, DocumentOptions } from "./options";
 
 /** The text of a plan or a Pulumi preview, or of several in a row. A name titles it in the report. */
 export type PlanInput = string | Uint8Array | { readonly name: string; readonly text: string | Uint8Array };
@@ -80,7 +80,8 @@ function filesOf(plans: PlanInput | readonly PlanInput[]) {
   const all: readonly PlanInput[] = Array.isArray(plans) ? plans : [plans as PlanInput];
   check(all.length > 0, "give at least one plan");
   return Array.from(all, (plan) => {
-    const named = typeof plan === "object" && plan !== null && "text" in plan ? plan : { name: "-", text: plan };
+    const named =
+      typeof plan === "object" && plan !== null && "text" in plan ? plan : { name: "-", text: plan };
     check(typeof named.name === "string", "a plan's name must be a string");
     return { name: named.name, bytes: bytesOf(named.text, "the plan") };
   });
@@ -102,6 +103,18 @@ export function reviewPlans(plans: PlanInput | readonly PlanInput[], options: Re
   const { bytes, failed, warnings } = show(plans, nativeOptions(options), options);
   warn(options, warnings);
   return { text: bytes.toString(), failed };
+}
+
+/** The given config, with rules added that suppress the plans' respellings, as `propmark suggest` prints it. */
+export function suggestConfig(
+  plans: PlanInput | readonly PlanInput[],
+  options: DocumentOptions = {},
+): Config {
+  checkOptions(options, DOCUMENT_OPTIONS);
+  const documents = nativeOptions(options);
+  const { bytes, warnings } = core(() => native.suggestConfig(filesOf(plans), documents));
+  warn(options, warnings);
+  return JSON.parse(bytes.toString()) as Config;
 }
 
 /**

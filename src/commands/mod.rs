@@ -6,3 +6,4 @@ pub mod documents;
 pub mod review;
 pub mod scrub;
 pub mod stored_plan;
+pub mod suggest;

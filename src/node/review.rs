@@ -3,7 +3,8 @@ use napi_derive::napi;
 
 use super::guard;
 use super::options::{File, NativeOptions, inputs};
-use crate::commands::review;
+use super::plan::{Written, written};
+use crate::commands::{review, suggest};
 use crate::error::Result;
 use crate::formats::Outcome;
 use crate::report::diff;
@@ -62,6 +63,11 @@ pub fn show_plans(files: Vec<File>, options: &NativeOptions, show: ShowOptions) 
         let Outcome { result, warnings } = review::show(&inputs(&files), &options.get(), render, &gates)?;
         Ok(Shown { bytes: result.text.into_bytes().into(), failed: result.failed, warnings })
     })
+}
+
+#[napi]
+pub fn suggest_config(files: Vec<File>, options: &NativeOptions) -> napi::Result<Written> {
+    written(|| suggest::suggest(&inputs(&files), &options.get()))
 }
 
 #[napi(object)]
