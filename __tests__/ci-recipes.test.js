@@ -1,4 +1,4 @@
-// Runs each `propmark` line of the manual's recipes in a shell, on real plans.
+// Runs each `propmark` line of the manual's recipes in a shell.
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
@@ -12,7 +12,17 @@ const page = fs.readFileSync(path.join(root, "docs", "ci.md"), "utf8").replaceAl
 const lines = page.match(new RegExp(`${NPX} .*`, "g"));
 
 const [mixed, drift] = [scenario("tofu-mixed"), scenario("refresh-only")];
-const pulumi = (name) => fs.readFileSync(path.join(__dirname, "fixtures", "pulumi", name), "utf8");
+const URN = "urn:pulumi:dev::shop::demo:index:Db::orders";
+const PASSWORD = "Zq8-x1-kk";
+const state = (password) => ({
+  urn: URN,
+  type: "demo:index:Db",
+  inputs: { password, note: `is ${PASSWORD}` },
+});
+const revealed = {
+  "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270",
+  plaintext: JSON.stringify(PASSWORD),
+};
 const FILES = {
   "plan.json": mixed.plan,
   "drift.json": drift.plan,
@@ -21,9 +31,9 @@ const FILES = {
   "plans/b/tfplan.json": drift.plan,
   "schema.json": schemaText,
   "propmark.json": JSON.stringify({ resources: { "*": { "**": { compare: "trim" } } } }),
-  "preview.json": pulumi("preview.json"),
-  "export.json": pulumi("export.json"),
-  "saved-plan.json": pulumi("saved-plan.json"),
+  "preview.json": JSON.stringify({ steps: [{ op: "delete", urn: URN, oldState: state("[secret]") }] }),
+  "export.json": JSON.stringify({ version: 3, deployment: { resources: [state(revealed)] } }),
+  "saved-plan.json": JSON.stringify({ manifest: {}, resourcePlans: { [URN]: { steps: ["delete"] } } }),
 };
 
 let cwd;
@@ -51,5 +61,7 @@ test.each(lines)("%s", (line) => {
   const printed = file ? fs.readFileSync(path.join(cwd, file), "utf8") : stdout;
   const start = line.includes("suggest") ? /^\{\n {2}"resources"/ : /^(<!-- propmark.* -->\n### |=== plan 1)/;
   expect(printed).toMatch(start);
-  expect([...mixed.secrets, ...drift.secrets].filter((secret) => printed.includes(secret))).toEqual([]);
+  expect([...mixed.secrets, ...drift.secrets, PASSWORD].filter((secret) => printed.includes(secret))).toEqual(
+    [],
+  );
 });
