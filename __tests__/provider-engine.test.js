@@ -1,22 +1,9 @@
 const fs = require("node:fs");
+const { steps } = require("./programs/provider/steps");
 const { Engine } = require("./support/engine");
 const { describeWith, root } = require("./support/tools");
 
 const script = (name) => require.resolve(`./programs/provider/${name}`);
-
-/** What a run did to each resource but the stack: `{ name: "op" }`, or `{ name: "op path:kind ..." }`. */
-function steps({ events, error }) {
-  expect(error).toBeUndefined();
-  const all = events.map((event) => event.resourcePreEvent?.metadata).filter(Boolean);
-  const done = all.filter(({ op }) => ["create", "update", "replace", "delete"].includes(op));
-  const detail = (step) =>
-    Object.entries(step.detailedDiff ?? {}).map(([path, it]) => `${path}:${it.diffKind}`);
-  return Object.fromEntries(
-    done
-      .filter(({ type }) => type !== "pulumi:pulumi:Stack")
-      .map((step) => [step.urn.split("::").at(-1), [step.op, ...detail(step)].join(" ")]),
-  );
-}
 
 /** A stack on the example provider. Each `up` changes some of the program's input, and keeps the rest. */
 function depot(variant) {
@@ -133,7 +120,7 @@ describeWith("pulumi")("variants of the example provider", () => {
 });
 
 describeWith("pulumi")("the example dynamic provider on the real engine", () => {
-  test("a reordered list updates nothing, a new member updates and a new name replaces", () => {
+  test("a reordered list updates nothing, a new member updates, a new name replaces, and its secret is encrypted", () => {
     const engine = new Engine({ providers: { "pulumi-nodejs": script("dynamic") } });
     // The host resolves the provider's `require` from the SDK's folder, where this package is not installed.
     engine.env.NODE_PATH = engine.path("bin");
@@ -142,6 +129,9 @@ describeWith("pulumi")("the example dynamic provider on the real engine", () => 
     try {
       const ops = [up("a", "y", "x"), up("a", "y", "x"), up("a", "z", "y", "x"), up("b", "x", "y", "z")];
       expect(ops).toEqual(["create", undefined, "update", "replace"]);
+      const { outputs } = JSON.parse(engine.export()).deployment.resources.at(-1);
+      expect(outputs).toMatchObject({ arn: "arn:team/b", joinCode: { ciphertext: expect.any(String) } });
+      expect(engine.export()).not.toMatch(/join-\w{8}-/);
     } finally {
       engine.remove();
     }

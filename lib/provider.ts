@@ -1,4 +1,14 @@
-export { providerDiff } from "./provider/diff";
-export type { ProviderDiffOptions, ProviderDiffResult } from "./provider/diff";
+export { providerDiff, providerOutputs } from "./provider/dynamic";
+export type { ProviderDiffOptions, ProviderDiffResult } from "./provider/dynamic";
 export { main } from "./provider/main";
 export type { MainOptions, Provider } from "./provider/main";
+export { testProvider } from "./provider/testing";
+export type {
+  Convergence,
+  TestDiff,
+  TestProvider,
+  TestProviderOptions,
+  TestResource,
+  TestState,
+} from "./provider/testing";
+export type { Rule, Rules } from "./rules";

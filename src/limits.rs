@@ -17,6 +17,8 @@ pub const ALIASED: usize = 1_000_000;
 /// Steps that a comparison may take, and how many more each value in its input earns.
 pub const WORK: usize = 20_000_000;
 pub const WORK_PER_VALUE: usize = 200;
+/// Steps that a search for rules may take, before those that its input earns. Each is a part of a whole diff.
+pub const SUGGEST_WORK: usize = 5_000_000;
 
 #[cold]
 pub fn exceeded(what: impl std::fmt::Display) -> Error {

@@ -1,4 +1,4 @@
-// A dynamic provider whose service sorts a team's members and gives it an id of its own.
+// A dynamic provider whose service sorts a team's members, and gives it an id and a secret join code.
 
 import * as pulumi from "@pulumi/pulumi";
 import type * as Propmark from "propmark/provider";
@@ -8,31 +8,39 @@ interface TeamInputs {
   members: string[];
 }
 
+const rules: Propmark.Rules = {
+  name: { replace: true },
+  members: { unordered: true },
+  joinCode: { secret: true },
+};
+
+// Pulumi serializes the provider's functions, and native code cannot be serialized: load propmark in them.
+const propmark = () => require("propmark/provider") as typeof Propmark;
+
 const stored = (inputs: TeamInputs) => ({
   name: inputs.name,
   members: [...inputs.members].sort(),
   arn: `arn:team/${inputs.name}`,
+  joinCode: `join-${require("node:crypto").randomUUID()}`,
 });
 
 const provider: pulumi.dynamic.ResourceProvider<TeamInputs> = {
   async diff(_id, olds, news) {
-    // Pulumi serializes this function, and native code cannot be serialized: load propmark in here.
-    const { providerDiff } = require("propmark/provider") as typeof Propmark;
-    const rules = { name: { replace: true }, members: { unordered: true } };
-    return providerDiff(olds, news, rules, { outputs: ["arn"] });
+    return propmark().providerDiff(olds, news, rules);
   },
   async create(inputs) {
-    return { id: inputs.name, outs: stored(inputs) };
+    return { id: inputs.name, outs: propmark().providerOutputs(stored(inputs), inputs, rules) };
   },
   async update(_id, _olds, news) {
-    return { outs: stored(news) };
+    return { outs: propmark().providerOutputs(stored(news), news, rules) };
   },
 };
 
 export class Team extends pulumi.dynamic.Resource {
   declare readonly arn: pulumi.Output<string>;
+  declare readonly joinCode: pulumi.Output<string>;
 
   constructor(name: string, inputs: TeamInputs, options?: pulumi.CustomResourceOptions) {
-    super(provider, name, { ...inputs, arn: undefined }, options);
+    super(provider, name, { ...inputs, arn: undefined, joinCode: undefined }, options);
   }
 }

@@ -34,7 +34,9 @@ export class Depot implements Provider {
 
   async read(id: string, _urn: string, state: unknown) {
     const stored = this.#service.get(id);
-    return stored ? { id, props: align(stored, state, repository) } : { id: "" };
+    if (!stored) return { id: "" };
+    // With its inputs, a repository can be imported.
+    return { id, props: align(stored, state, repository), inputs: { name: stored.name, acl: stored.acl } };
   }
 
   async update(_id: string, urn: string, _olds: unknown, news: unknown) {

@@ -1,11 +1,22 @@
 // The provider as the stock server sees it: its results are marked, and its errors hold no secrets.
 
 import type { provider as sdk } from "@pulumi/pulumi";
-import { isObject } from "../envelope";
+import type { NativeState } from "../../native/binding";
+import { SECRET, isObject } from "../envelope";
 import type { Fields } from "../envelope";
+import { native } from "../native";
+import type { Json } from "../value";
 import { decodeWire, encode } from "../wire";
 import type { Core } from "./core";
 import type { Provider } from "./main";
+
+const NOTES = new Set(native.providerNotes());
+
+/** The properties without what propmark keeps among them for itself. */
+function withoutNotes(properties: unknown): unknown {
+  if (!isObject(properties) || ![...NOTES].some((key) => key in properties)) return properties;
+  return Object.fromEntries(Object.entries(properties).filter(([key]) => !NOTES.has(key)));
+}
 
 /** One call to the provider. */
 class Call {
@@ -26,7 +37,25 @@ class Call {
   async mark(properties: unknown, also?: unknown): Promise<unknown> {
     if (properties === undefined) return undefined;
     const given = also === undefined ? this.#given : `${this.#given.slice(0, -1)},${encode(also)}]`;
-    return decodeWire(await this.#core.use((it) => it.mark(this.#subject, given, encode(properties))));
+    return this.#returned(await this.#core.use((it) => it.mark(this.#subject, given, encode(properties))));
+  }
+
+  /** Marks what `read` found, and aligns its inputs with the old ones. */
+  async read(old: NativeState, { id, props, inputs }: sdk.ReadResult): Promise<sdk.ReadResult> {
+    if (props === undefined && inputs === undefined) return { id };
+    const found = { outputs: encode(props), inputs: inputs === undefined ? undefined : encode(inputs) };
+    const state = await this.#core.use((it) => it.read(this.#subject, old, found));
+    return { id, props: await this.#returned(state.outputs), inputs: state.inputs && (await this.#returned(state.inputs)) };
+  }
+
+  /** Keeps the secrets that were given, for an error that comes after the call. */
+  remember(): Promise<void> {
+    return this.#core.remember(this.#subject, this.#given);
+  }
+
+  async #returned(marked: string): Promise<Json> {
+    if (marked.includes(SECRET)) await this.#core.remember(this.#subject, `[${marked}]`);
+    return decodeWire(marked);
   }
 
   /** `made`: properties that the provider came up with, which may hold secrets of their own. */
@@ -68,6 +97,7 @@ export async function attempt<T>(
 ): Promise<T> {
   const call = new Call(core, subject, given);
   try {
+    await call.remember();
     return await body(call);
   } catch (thrown) {
     throw await call.error(thrown);
@@ -83,19 +113,21 @@ export function guarded(provider: Provider, core: Core): Provider {
         // Only the old inputs that the program does not give mark the result. Else an input could never stop
         // being secret: it would be a copy of its old self.
         const kept = Object.fromEntries(
-          Object.entries(olds as Fields).filter(([key]) => !Object.hasOwn(news, key)),
+          Object.entries(withoutNotes(olds) as Fields).filter(([key]) => !Object.hasOwn(news, key)),
         );
         call.seen = olds;
-        const result = await provider.check?.(urn, olds, news);
+        const result = await provider.check?.(urn, withoutNotes(olds), withoutNotes(news));
         const inputs = await call.mark(result?.inputs ?? news, kept);
         return { inputs, failures: await call.failures(result?.failures, inputs) };
       }),
-    read: (id, urn, props) =>
-      attempt(core, urn, [props, core.readInputs], async (call) => {
-        const result: sdk.ReadResult = provider.read ? await provider.read(id, urn, props) : { id, props };
-        const marked = await call.mark(result.props);
-        return { id: result.id, props: marked, inputs: await call.mark(result.inputs, marked) };
-      }),
+    read(id, urn, stored) {
+      const inputs = core.readInputs;
+      return attempt(core, urn, [stored, inputs], async (call) => {
+        const old = { outputs: encode(stored), inputs: inputs === undefined ? undefined : encode(inputs) };
+        const props = withoutNotes(stored);
+        return call.read(old, provider.read ? await provider.read(id, urn, props) : { id, props });
+      });
+    },
   };
   const ifPresent: Provider = {
     create: (urn, inputs) =>
@@ -107,7 +139,7 @@ export function guarded(provider: Provider, core: Core): Provider {
       }),
     update: (id, urn, olds, news) =>
       attempt(core, urn, [news, olds], async (call) => ({
-        outs: await call.mark((await provider.update!(id, urn, olds, news))?.outs),
+        outs: await call.mark((await provider.update!(id, urn, withoutNotes(olds), news))?.outs),
       })),
     invoke: (token, inputs) =>
       attempt(core, token, [inputs], async (call) => {
@@ -116,8 +148,8 @@ export function guarded(provider: Provider, core: Core): Provider {
         return { outputs, failures: await call.failures(result.failures, outputs) };
       }),
     diff: (id, urn, olds, news) =>
-      attempt(core, urn, [news, olds], () => provider.diff!(id, urn, olds, news)),
-    delete: (id, urn, props) => attempt(core, urn, [props], () => provider.delete!(id, urn, props)),
+      attempt(core, urn, [news, olds], () => provider.diff!(id, urn, withoutNotes(olds), news)),
+    delete: (id, urn, props) => attempt(core, urn, [props], () => provider.delete!(id, urn, withoutNotes(props))),
     parameterizeArgs: (...args) => reparameterized(provider.parameterizeArgs!(...args)),
     parameterizeValue: (...args) => reparameterized(provider.parameterizeValue!(...args)),
   };

@@ -1,8 +1,8 @@
 import type { provider as sdk } from "@pulumi/pulumi";
-import { check, checkOptions } from "../errors";
-import { isObject } from "../envelope";
+import { check } from "../errors";
 import type { Rules } from "../rules";
 import type { Schema } from "../schema";
+import { guardUncaught, rememberSecrets } from "../uncaught";
 import type { Json } from "../value";
 import { Core } from "./core";
 import { guarded } from "./guarded";
@@ -36,11 +36,12 @@ export interface MainOptions {
  * `Diff`, marks the secrets in what the provider returns, and takes them out of what it throws.
  */
 export async function main(provider: Provider, args: string[], options: MainOptions = {}): Promise<void> {
-  check(isObject(provider), "the provider must be an object");
   check(Array.isArray(args), "args must be a list, such as process.argv.slice(2)");
-  checkOptions(options, ["schema", "config", "resources", "onIgnoredConfig"]);
-  const { onIgnoredConfig = "same" } = options;
-  check(["same", "update"].includes(onIgnoredConfig), 'onIgnoredConfig must be "same" or "update"');
-  const core = new Core(provider, options);
+  const core = new Core(provider, options, {
+    // The engine shows a plugin's standard error.
+    warn: (warning) => process.stderr.write(`warning: ${warning}\n`),
+    remember: rememberSecrets,
+  });
+  guardUncaught((text) => core.scrubNow(text));
   await serve(guarded(provider, core), args, core);
 }

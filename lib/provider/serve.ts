@@ -1,20 +1,20 @@
-// Starts the stock server with four of its methods replaced. The SDK exports neither the server nor its
+// Starts the stock server with some of its methods replaced. The SDK exports neither the server nor its
 // class, so they are swapped in as the service is registered.
 
 import { createRequire } from "node:module";
 import type * as Grpc from "@grpc/grpc-js";
 import type * as Sdk from "@pulumi/pulumi";
 import { PropmarkError } from "../errors";
-import type { Json } from "../value";
-import { decodeWire } from "../wire";
+import { encode } from "../wire";
+import { configure, decidesAlone, diff } from "./answers";
 import type { Core } from "./core";
-import { attempt } from "./guarded";
 import type { Provider } from "./main";
 
 const METHODS = ["checkConfig", "diffConfig", "configure", "diff"] as const;
 type Method = (typeof METHODS)[number];
 type Handler = (call: object, done: (error: unknown, response?: unknown) => void) => void;
-type Stock = Record<Method | "read", Handler>;
+type Stock = Record<Method | "read" | "construct" | "call", Handler>;
+type Struct = { toJavaScript(): unknown } | undefined;
 
 interface StockDiff {
   getReplacesList(): string[];
@@ -44,16 +44,16 @@ function extend(
     checkConfig: (request) => core.use((it) => it.checkConfig(request)),
     diffConfig: (request) => core.use((it) => it.diffConfig(request)),
     async configure(request, delegate) {
-      const config = decodeWire(await core.use((it) => it.configure(request))) as Record<string, Json>;
-      await attempt(core, "", [], () => provider.configure?.(config));
+      await configure(provider, core, request);
       return delegate();
     },
     async diff(request, delegate) {
-      if (provider.diff && !(await core.use((it) => it.hasRules(request)))) return delegate();
-      const { changed, response } = await core.use((it) => it.diff(request, [], false));
-      if (!changed || !provider.diff) return response;
-      const own = (await delegate()) as StockDiff;
-      return core.use((it) => it.diff(request, own.getReplacesList(), own.getDeletebeforereplace()).response);
+      if (await decidesAlone(provider, core, request)) return delegate();
+      const answer = await diff(provider, core, request, async () => {
+        const own = (await delegate()) as StockDiff;
+        return { replaces: own.getReplacesList(), deleteBeforeReplace: own.getDeletebeforereplace() };
+      });
+      return answer.response;
     },
   };
 
@@ -77,11 +77,18 @@ function extend(
     });
   }
   handlers.set("read", (call, done) => {
-    const { request } = call as { request: { getInputs(): { toJavaScript(): unknown } | undefined } };
+    const { request } = call as { request: { getInputs(): Struct } };
     core.readInputs = request.getInputs()?.toJavaScript();
     stock.read(call, done);
     core.readInputs = undefined;
   });
+  for (const [name, getter] of [["construct", "getInputs"], ["call", "getArgs"]] as const) {
+    handlers.set(name, (call, done) => {
+      const { request } = call as { request: Record<typeof getter, () => Struct> };
+      const remember = async () => core.remember("", encode([request[getter]()?.toJavaScript()]));
+      remember().then(() => stock[name](call, done), done);
+    });
+  }
   const implementation = new Proxy(stock, { get: (_, key) => handlers.get(key) ?? Reflect.get(stock, key) });
   return [definitions, implementation as unknown as Grpc.UntypedServiceImplementation];
 }

@@ -5,11 +5,12 @@ use prost::Message;
 use super::diff::CompiledRules;
 use super::guard;
 use super::schema::NativeSchema;
-use crate::codec::host;
-use crate::provider::messages::DiffResponse;
-use crate::provider::{self, Advice, Provider, Returned};
+use crate::codec::{host, rpc, wire};
+use crate::error::Result;
+use crate::provider::messages::{CheckRequest, ConfigureRequest, DiffResponse, EngineDiffRequest};
+use crate::provider::{self, Advice, Call, OnIgnoredConfig, Provider, State, dynamic};
 use crate::secrets::input;
-use crate::value::Arena;
+use crate::value::{Arena, Value};
 
 #[napi]
 pub fn provider_diff(
@@ -18,40 +19,120 @@ pub fn provider_diff(
     news: String,
     outputs: Vec<String>,
 ) -> napi::Result<String> {
-    let arena = Arena::new();
+    let arena = &Arena::new();
     guard(|| {
-        let sides = [input::from_host(&arena, &olds)?, input::from_host(&arena, &news)?];
-        Ok(host::write(&arena, provider::stock_diff(&arena, &rules.0, sides, &outputs)?))
+        let sides = [input::from_host(arena, &olds)?, input::from_host(arena, &news)?];
+        Ok(host::write(arena, dynamic::diff(arena, &rules.0, sides, &outputs)?))
     })
+}
+
+#[napi]
+pub fn provider_outputs(rules: &CompiledRules, returned: String, given: String) -> napi::Result<String> {
+    let arena = &Arena::new();
+    guard(|| {
+        let (returned, given) = (input::from_host(arena, &returned)?, input::from_host(arena, &given)?);
+        Ok(host::write(arena, dynamic::outputs(arena, &rules.0, returned, given)?))
+    })
+}
+
+#[napi]
+pub fn provider_notes() -> Vec<&'static str> {
+    provider::NOTES.to_vec()
+}
+
+fn to_struct(properties: &str) -> Result<Vec<u8>> {
+    let arena = &Arena::new();
+    Ok(wire::to_struct(arena, input::from_host(arena, properties)?))
+}
+
+/// The requests that the engine would send for `CheckConfig` and then for `Configure`.
+#[napi]
+pub fn config_requests(settings: String) -> napi::Result<Vec<Buffer>> {
+    guard(|| {
+        let news = to_struct(&settings)?;
+        let configure = ConfigureRequest { args: Some(news.clone()), ..ConfigureRequest::default() };
+        Ok(vec![CheckRequest { news }.encode_to_vec().into(), configure.encode_to_vec().into()])
+    })
+}
+
+/// The request that the engine would send for `Diff`.
+#[napi]
+pub fn diff_request(urn: String, old: NativeState, news: String) -> napi::Result<Buffer> {
+    guard(|| {
+        let old_inputs = old.inputs.as_deref().map(to_struct).transpose()?;
+        let (old_outputs, news) = (Some(to_struct(&old.outputs)?), Some(to_struct(&news)?));
+        Ok(EngineDiffRequest { urn, old_outputs, news, old_inputs, ..EngineDiffRequest::default() }.encode_to_vec().into())
+    })
+}
+
+#[napi(object)]
+pub struct NativeState {
+    pub outputs: String,
+    pub inputs: Option<String>,
+}
+
+impl NativeState {
+    fn read<'a>(&'a self, arena: &'a Arena) -> Result<State<'a>> {
+        let inputs = self.inputs.as_deref().map(|text| input::from_host(arena, text)).transpose()?;
+        Ok(State { outputs: input::from_host(arena, &self.outputs)?, inputs })
+    }
 }
 
 #[napi(object)]
 pub struct DiffAnswer {
     pub changed: bool,
+    pub replaces: Vec<String>,
     pub response: Buffer,
 }
 
+impl From<DiffResponse> for DiffAnswer {
+    fn from(response: DiffResponse) -> Self {
+        let bytes = response.encode_to_vec().into();
+        Self { changed: response.changes == DiffResponse::SOME, replaces: response.replaces, response: bytes }
+    }
+}
+
+/// What a provider's own `diff` said.
+#[napi(object)]
+pub struct NativeAdvice {
+    pub replaces: Vec<String>,
+    pub delete_before_replace: bool,
+}
+
+#[napi]
+pub fn advise_diff(response: &[u8], advice: NativeAdvice) -> napi::Result<DiffAnswer> {
+    guard(|| {
+        let mut response = rpc::decode(response)?;
+        Advice { replaces: advice.replaces, delete_before_replace: advice.delete_before_replace }.apply(&mut response);
+        Ok(DiffAnswer::from(response))
+    })
+}
+
+/// In its methods, `given` is a list of properties.
 #[napi]
 pub struct NativeProvider(Provider);
 
 #[napi]
 impl NativeProvider {
     #[napi(constructor)]
-    pub fn new(config: String, resources: String, update_on_ignored: bool) -> napi::Result<Self> {
-        let arena = Arena::new();
-        guard(|| {
-            Provider::new(
-                input::from_host(&arena, &config)?,
-                input::from_host(&arena, &resources)?,
-                update_on_ignored,
-            )
-            .map(Self)
-        })
+    pub fn new(config: &CompiledRules, on_ignored_config: Option<String>) -> Self {
+        let update = on_ignored_config.as_deref() == Some("update");
+        Self(Provider::new(config.0.clone(), if update { OnIgnoredConfig::Update } else { OnIgnoredConfig::Same }))
     }
 
     #[napi]
-    pub fn set_schema(&mut self, schema: &NativeSchema, complete: bool) -> napi::Result<()> {
-        guard(|| self.0.set_schema(schema.schema.clone(), complete))
+    pub fn set_rules(&mut self, type_name: String, rules: &CompiledRules) {
+        self.0.set_rules(type_name, rules.0.clone());
+    }
+
+    #[napi]
+    pub fn set_schema(&mut self, schema: &NativeSchema) -> napi::Result<Vec<String>> {
+        guard(|| self.0.set_schema(schema.schema.clone()))
+    }
+
+    #[napi]
+    pub fn check_types(&self) -> napi::Result<()> {
+        guard(|| self.0.check_types())
     }
 
     #[napi]
@@ -66,8 +147,8 @@ impl NativeProvider {
 
     #[napi]
     pub fn configure(&mut self, request: &[u8]) -> napi::Result<String> {
-        let arena = Arena::new();
-        guard(|| Ok(host::write(&arena, self.0.configure(&arena, request)?)))
+        let arena = &Arena::new();
+        guard(|| Ok(host::write(arena, self.0.configure(arena, request)?)))
     }
 
     #[napi]
@@ -76,43 +157,54 @@ impl NativeProvider {
     }
 
     #[napi]
-    pub fn diff(
-        &self,
-        request: &[u8],
-        replaces: Vec<String>,
-        delete_before_replace: bool,
-    ) -> napi::Result<DiffAnswer> {
-        let response = guard(|| self.0.diff(request, &Advice { replaces, delete_before_replace }))?;
-        Ok(DiffAnswer {
-            changed: response.changes == DiffResponse::SOME,
-            response: response.encode_to_vec().into(),
+    pub fn diff(&self, request: &[u8]) -> napi::Result<DiffAnswer> {
+        guard(|| self.0.diff(request).map(DiffAnswer::from))
+    }
+
+    #[napi]
+    pub fn changes(&self, request: &[u8]) -> napi::Result<String> {
+        let arena = &Arena::new();
+        guard(|| Ok(host::write(arena, self.0.changes(arena, request)?)))
+    }
+
+    #[napi]
+    pub fn suggest(&self, request: &[u8]) -> napi::Result<String> {
+        let arena = &Arena::new();
+        guard(|| Ok(host::write(arena, self.0.suggest(arena, request)?)))
+    }
+
+    #[napi]
+    pub fn read(&self, urn: String, old: NativeState, found: NativeState) -> napi::Result<NativeState> {
+        let arena = &Arena::new();
+        guard(|| {
+            let State { outputs, inputs } = self.0.read(arena, &urn, old.read(arena)?, found.read(arena)?)?;
+            Ok(NativeState { outputs: host::write(arena, outputs), inputs: inputs.map(|it| host::write(arena, it)) })
         })
     }
 
-    /// `given` is a list of properties.
     #[napi]
     pub fn mark(&self, subject: String, given: String, value: String) -> napi::Result<String> {
-        let arena = Arena::new();
+        let arena = &Arena::new();
         guard(|| {
-            let call = Returned { subject: &subject, given: input::from_host(&arena, &given)?.items() };
-            Ok(host::write(&arena, self.0.mark(&arena, &call, input::from_host(&arena, &value)?)?))
+            let call = call(arena, &subject, &given)?;
+            Ok(host::write(arena, self.0.mark(arena, &call, input::from_host(arena, &value)?)?))
         })
     }
 
     #[napi]
-    pub fn scrub(
-        &self,
-        subject: String,
-        given: String,
-        made: String,
-        texts: Vec<String>,
-    ) -> napi::Result<Vec<String>> {
-        let arena = Arena::new();
-        guard(|| {
-            let call = Returned { subject: &subject, given: input::from_host(&arena, &given)?.items() };
-            let mut copies = self.0.secrets(&arena, &call, true)?;
-            copies.learn(input::from_host(&arena, &made)?);
-            Ok(texts.iter().map(|text| copies.scrub_pieces(text)).collect())
-        })
+    pub fn secrets(&self, subject: String, given: String) -> napi::Result<Option<String>> {
+        let arena = &Arena::new();
+        let write = |secrets: Value| host::write(arena, secrets);
+        guard(|| Ok(self.0.secrets(arena, &call(arena, &subject, &given)?)?.map(write)))
     }
+
+    #[napi]
+    pub fn scrub(&self, subject: String, given: String, made: String, texts: Vec<String>) -> napi::Result<Vec<String>> {
+        let arena = &Arena::new();
+        guard(|| self.0.scrub(arena, &call(arena, &subject, &given)?, input::from_host(arena, &made)?, &texts))
+    }
+}
+
+fn call<'a>(arena: &'a Arena, subject: &'a str, given: &'a str) -> Result<Call<'a, 'a>> {
+    Ok(Call { subject, given: input::from_host(arena, given)?.items() })
 }

@@ -1,1 +1,17 @@
+use napi_derive::napi;
 
+use super::diff::CompiledRules;
+use super::guard;
+use crate::codec::host;
+use crate::diff::suggest::{Sample, Scope, suggest};
+use crate::secrets::input;
+use crate::value::Arena;
+
+#[napi]
+pub fn suggest_rules(rules: &CompiledRules, actual: String, desired: String) -> napi::Result<String> {
+    let arena = &Arena::new();
+    guard(|| {
+        let sample = Sample { actual: input::from_host(arena, &actual)?, desired: input::from_host(arena, &desired)? };
+        Ok(host::write(arena, suggest(arena, &[sample], &rules.0, Scope::Service)?.to_value(arena)))
+    })
+}

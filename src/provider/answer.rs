@@ -4,23 +4,42 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use crate::diff::{Change, Kind, Location};
-use crate::path::{self, Step};
-use crate::provider::messages::{DiffResponse, PropertyDiff};
+use super::messages::{DiffResponse, PropertyDiff};
+use crate::diff::{Cause, Change, Kind, Location};
+use crate::path::{self, Pattern, Segment, Step};
+use crate::secrets::Finder;
 use crate::value::{Lookup, Value};
 
 /// What the provider's own `diff` said.
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Advice {
     pub replaces: Vec<String>,
     pub delete_before_replace: bool,
+}
+
+impl Advice {
+    /// Makes a replacement of each change that the advice names. It adds no change.
+    pub fn apply(&self, response: &mut DiffResponse) {
+        let named: BTreeSet<_> = self.replaces.iter().collect();
+        for (path, diff) in &mut response.detailed_diff {
+            let first = Pattern::parse(path).ok().and_then(|pattern| pattern.0.into_iter().next());
+            if matches!(first, Some(Segment::Key(key)) if named.contains(&key)) {
+                diff.kind |= PropertyDiff::REPLACE;
+            }
+        }
+        let advised = response.diffs.iter().filter(|key| named.contains(key));
+        let replaces: BTreeSet<_> = advised.chain(&response.replaces).cloned().collect();
+        response.delete_before_replace = self.delete_before_replace && !replaces.is_empty();
+        response.replaces = replaces.into_iter().collect();
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
     kind: Kind,
     replace: bool,
-    of_inputs: bool,
+    /// For an edit the engine shows the old inputs, and for drift the old outputs.
+    cause: Cause,
 }
 
 impl Entry {
@@ -29,8 +48,11 @@ impl Entry {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Answer<'a> {
+pub(super) struct Answer<'s, 'a> {
+    /// Secrets from elsewhere than the values, which no path may hold either.
+    secrets: &'s Finder,
+    /// Whether a key may be named even inside a secret.
+    is_declared: &'s dyn Fn(&str) -> bool,
     entries: BTreeMap<Vec<Step<'a>>, Entry>,
     /// The objects that paths led through, by address, so that many changes in one take linear time.
     lookups: HashMap<*const (), Lookup<'a, 'a>>,
@@ -40,30 +62,53 @@ pub(super) fn top_key<'a>(at: &Location<'a>) -> &'a str {
     if let Some(Step::Key(key)) = at.steps.first() { key } else { "" }
 }
 
-impl<'a> Answer<'a> {
+impl<'s, 'a> Answer<'s, 'a> {
+    pub fn new(secrets: &'s Finder, is_declared: &'s dyn Fn(&str) -> bool) -> Self {
+        Self { secrets, is_declared, entries: BTreeMap::new(), lookups: HashMap::default() }
+    }
+
     /// `sides`: the old and the new properties, as the engine has them.
-    pub fn add(&mut self, change: &Change<'a>, sides: [Value<'a>; 2], of_inputs: bool) {
-        let length = self.followable(&change.at, sides);
-        let kind = if length < change.at.steps.len() { Kind::Update } else { change.kind };
-        self.insert(change.at.steps[..length].to_vec(), Entry { kind, replace: change.replace, of_inputs });
+    ///
+    /// The engine matches `replaceOnChanges` against these paths, so they go on inside a secret as far as its
+    /// keys are declared.
+    pub fn add<'c>(&mut self, change: &'c Change<'a>, cause: Cause, sides: [Value<'a>; 2]) {
+        let (outer, public) = (&change.at.steps, change.at.public);
+        let inner = change.inside.iter().filter(|steps| public == outer.len() && steps.starts_with(outer));
+        let reach = &outer[..public.max(1).min(outer.len())];
+        let told = |steps: &'c [Step<'a>]| &steps[..self.followable(steps, outer.len(), sides)];
+        let paths: BTreeSet<_> = inner.map(Vec::as_slice).chain([reach]).map(told).collect();
+        let mut paths = paths.into_iter().peekable();
+        while let Some(steps) = paths.next() {
+            // The engine cannot take a path and one below it, and only the lower one can match all patterns.
+            if !paths.peek().is_some_and(|next| next.starts_with(steps)) {
+                let kind = if steps.len() == outer.len() { change.kind } else { Kind::Update };
+                self.insert(steps.to_vec(), Entry { kind, replace: change.replace, cause });
+            }
+        }
     }
 
     pub fn update(&mut self, key: &'a str) {
-        self.insert(vec![Step::Key(key)], Entry { kind: Kind::Update, replace: false, of_inputs: true });
+        self.insert(vec![Step::Key(key)], Entry { kind: Kind::Update, replace: false, cause: Cause::Edit });
     }
 
     fn insert(&mut self, steps: Vec<Step<'a>>, entry: Entry) {
         self.entries.entry(steps).and_modify(|known| known.merge(entry)).or_insert(entry);
     }
 
-    /// The engine does not look into JSON text, take a bare value for a list, or parse every key.
-    fn followable(&mut self, at: &Location<'a>, sides: [Value<'a>; 2]) -> usize {
-        let mut sides = sides.map(Some);
-        for (index, &step) in at.steps.iter().enumerate() {
+    /// How many of the steps to tell, of which those from `secret` on are inside a secret. The engine does not
+    /// look into encoded text, take a bare value for a list, or parse every key.
+    fn followable(&mut self, steps: &[Step<'a>], mut secret: usize, sides: [Value<'a>; 2]) -> usize {
+        let (mut sides, mut length) = (sides.map(Some), steps.len());
+        for (index, &step) in steps.iter().enumerate() {
+            if sides.iter().flatten().any(|side| side.is_secret()) {
+                secret = secret.min(index);
+            }
             let fits = |side: &Value| if let Step::Key(_) = step { side.is_object() } else { side.is_list() };
-            let open = sides.iter().flatten().all(|side| fits(side) && !side.is_secret());
-            if index > 0 && (index >= at.public || !open || !is_expressible(step)) {
-                return index;
+            let is_public = |key| !self.secrets.in_text(key) && (index < secret || (self.is_declared)(key));
+            let open = sides.iter().flatten().all(fits) && step.key().is_none_or(is_public);
+            if index > 0 && !(open && is_expressible(step)) {
+                length = index;
+                break;
             }
             sides = sides.map(|side| match step {
                 Step::Index(index) => side?.items().get(index).copied(),
@@ -76,10 +121,12 @@ impl<'a> Answer<'a> {
                 }
             });
         }
-        at.steps.len()
+        // Where in a secret list a change lies is told only on the way to a declared key.
+        let last_key = steps[..length].iter().rposition(|step| step.key().is_some());
+        last_key.map_or(0, |index| index + 1).max(secret.min(length))
     }
 
-    pub fn finish(self, advice: &Advice) -> DiffResponse {
+    pub fn finish(self) -> DiffResponse {
         // In this order, a path comes right before those below it, which the engine cannot take as well.
         let mut entries: Vec<(Vec<Step>, Entry)> = Vec::new();
         for (steps, entry) in self.entries {
@@ -90,26 +137,28 @@ impl<'a> Answer<'a> {
         }
         let (mut diffs, mut replaces, mut detailed) = (BTreeSet::new(), BTreeSet::new(), BTreeMap::new());
         let has_detailed_diff = entries.iter().all(|(steps, _)| steps.iter().copied().all(is_expressible));
+        // A change to the properties as a whole, as under a `normalize` for the root, has no path.
+        let changed = !entries.is_empty();
         for (steps, entry) in entries {
             let Some(&Step::Key(key)) = steps.first() else { continue };
-            let replace = entry.replace || advice.replaces.iter().any(|name| name == key);
             diffs.insert(key);
-            replaces.extend(replace.then_some(key));
+            replaces.extend(entry.replace.then_some(key));
             let kind = match entry.kind {
-                Kind::Add => 0,
-                Kind::Delete => 2,
-                Kind::Update => 4,
+                Kind::Add => PropertyDiff::ADD,
+                Kind::Delete => PropertyDiff::DELETE,
+                Kind::Update => PropertyDiff::UPDATE,
             };
-            let diff = PropertyDiff { kind: kind + i32::from(replace), input_diff: entry.of_inputs };
+            let kind = if entry.replace { kind | PropertyDiff::REPLACE } else { kind };
+            let diff = PropertyDiff { kind, input_diff: entry.cause == Cause::Edit };
             detailed.extend(has_detailed_diff.then(|| (path::print(steps), diff)));
         }
         DiffResponse {
-            changes: if diffs.is_empty() { DiffResponse::NONE } else { DiffResponse::SOME },
-            delete_before_replace: advice.delete_before_replace && !replaces.is_empty(),
+            changes: if changed { DiffResponse::SOME } else { DiffResponse::NONE },
+            delete_before_replace: false,
+            has_detailed_diff: has_detailed_diff && !(changed && diffs.is_empty()),
             diffs: diffs.into_iter().map(str::to_owned).collect(),
             replaces: replaces.into_iter().map(str::to_owned).collect(),
             detailed_diff: detailed,
-            has_detailed_diff,
         }
     }
 }

@@ -1,22 +1,26 @@
-//! The messages of `pulumirpc.ResourceProvider` that the core answers itself.
+//! The messages of `pulumirpc.ResourceProvider` that the core answers itself. Those that hold properties
+//! have no `Debug`, as it would print their secrets.
 
 use std::collections::BTreeMap;
 
 use prost::Message;
 
 #[derive(Clone, PartialEq, Message)]
+#[prost(skip_debug)]
 pub struct CheckRequest {
     #[prost(bytes = "vec", tag = "3")]
     pub news: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
+#[prost(skip_debug)]
 pub struct CheckResponse {
     #[prost(bytes = "vec", optional, tag = "1")]
     pub inputs: Option<Vec<u8>>,
 }
 
 #[derive(Clone, PartialEq, Message)]
+#[prost(skip_debug)]
 pub struct ConfigureRequest {
     /// By `package:config:key`, without marks. Old engines send nothing else.
     #[prost(btree_map = "string, string", tag = "1")]
@@ -63,12 +67,35 @@ impl DiffResponse {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct PropertyDiff {
-    /// Add 0, delete 2, update 4; one more if it replaces.
     #[prost(int32, tag = "1")]
     pub kind: i32,
     /// The old side is the old inputs, not the old outputs.
     #[prost(bool, tag = "2")]
     pub input_diff: bool,
+}
+
+impl PropertyDiff {
+    pub const ADD: i32 = 0;
+    pub const DELETE: i32 = 2;
+    pub const UPDATE: i32 = 4;
+    /// The bit that makes any of them a replacement.
+    pub const REPLACE: i32 = 1;
+}
+
+/// A whole `DiffRequest`, as the engine sends it.
+#[derive(Clone, PartialEq, Message)]
+#[prost(skip_debug)]
+pub struct EngineDiffRequest {
+    #[prost(string, tag = "2")]
+    pub urn: String,
+    #[prost(bytes = "vec", optional, tag = "3")]
+    pub old_outputs: Option<Vec<u8>>,
+    #[prost(bytes = "vec", optional, tag = "4")]
+    pub news: Option<Vec<u8>>,
+    #[prost(string, repeated, tag = "5")]
+    pub ignore_changes: Vec<String>,
+    #[prost(bytes = "vec", optional, tag = "6")]
+    pub old_inputs: Option<Vec<u8>>,
 }
 
 /// The type in `urn:pulumi:stack::project::parent$type::name`.

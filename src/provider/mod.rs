@@ -1,114 +1,124 @@
 //! A Pulumi provider's side of the protocol: its diffs, its configuration, and the marks on what it returns.
 
 mod answer;
+mod compare;
 mod config;
+pub mod dynamic;
+mod explain;
+mod marking;
 pub mod messages;
-mod resource;
+mod nulls;
+mod refresh;
+#[cfg(test)]
+mod tests;
+mod typos;
 
 pub use answer::Advice;
-pub use resource::{Returned, stock_diff};
+pub use config::OnIgnoredConfig;
+pub use marking::Call;
+pub use refresh::State;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fmt;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::codec::protobuf;
-use crate::diff::Rules;
 use crate::error::{Code, Error, Result};
+use crate::rules::Rules;
 use crate::schema::{Kind, Schema, Shape};
 use crate::secrets::input;
-use crate::value::marks;
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Value, marks};
 
+/// The keys that a provider keeps in state for itself, and that its author's code never gets.
+pub const NOTES: [&str; 2] = [nulls::NULLED, refresh::IMPORTED];
+
+#[derive(Default)]
 pub struct Provider {
     schema: Option<Rc<Schema>>,
-    config: Rules,
-    resources: HashMap<String, Rules>,
-    /// A change to ignored configuration updates the provider in place.
-    update_on_ignored: bool,
-    /// By resource type.
+    config: config::Config,
+    /// The author's rules, by resource type.
+    resources: BTreeMap<String, Rc<Rules>>,
     prepared: RefCell<HashMap<String, Rc<TypeRules>>>,
-    /// The newest configuration from `CheckConfig`, and from `Configure`, as Structs.
-    checked: Option<Vec<u8>>,
-    configured: Option<Vec<u8>>,
+    /// The URNs that were read for an import, and are yet to be compared.
+    importing: RefCell<HashSet<String>>,
+}
+
+impl fmt::Debug for Provider {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Provider").field("types", &self.resources.keys()).finish_non_exhaustive()
+    }
 }
 
 /// The author's rules joined with the schema's.
 struct TypeRules {
-    inputs: Rules,
-    /// For an old side that the service reported.
-    outputs: Rules,
+    all: Rules,
     /// The same without the schema's `replaceOnChanges`. What cannot be changed cannot drift, so an output that
     /// differs there is the service's spelling, and no reason to destroy a resource.
     drift: Rules,
-    /// The schema's rules are inexact, and a diff must derive its own.
-    recursive: bool,
 }
 
 impl TypeRules {
-    fn new(own: &Rules, implied: &Rules, recursive: bool) -> Self {
-        let (inputs, drift) = (own.join(implied), own.join(&implied.without_replace()).for_outputs());
-        Self { outputs: inputs.for_outputs(), inputs, drift, recursive }
+    fn new(own: &Rules, implied: &Rules) -> Self {
+        Self { all: own.join(implied), drift: own.join(&implied.without_replace()) }
     }
 }
 
 impl Provider {
-    pub fn new(config: Value, resources: Value, update_on_ignored: bool) -> Result<Self> {
-        if !resources.is_object() && !resources.is_null() {
-            return Err(Error::new(
-                Code::InvalidRule,
-                "resources must be an object of rules by resource type",
-            ));
-        }
-        let parse = |&(name, rules): &(&str, Value)| {
-            Ok((name.to_owned(), Rules::parse(rules).map_err(|error| error.context(name))?))
-        };
-        Ok(Self {
-            schema: None,
-            config: Rules::parse(config).map_err(|error| error.context("config"))?,
-            resources: resources.members().iter().map(parse).collect::<Result<_>>()?,
-            update_on_ignored,
-            prepared: RefCell::default(),
-            checked: None,
-            configured: None,
-        })
+    /// `config`: the rules for its configuration.
+    pub fn new(config: Rc<Rules>, on_ignored: OnIgnoredConfig) -> Self {
+        Self { config: config::Config::new(config, on_ignored), ..Self::default() }
     }
 
-    /// If the schema is `complete`, rules for a type that it lacks are a mistake.
-    pub fn set_schema(&mut self, schema: Rc<Schema>, complete: bool) -> Result<()> {
-        let mut names: Vec<_> = self.resources.keys().filter(|_| complete).collect();
-        names.sort();
-        names.into_iter().try_for_each(|name| schema.get(Some(Kind::Resource), name).map(drop))?;
+    pub fn set_rules(&mut self, type_name: String, rules: Rc<Rules>) {
+        self.prepared.get_mut().remove(&type_name);
+        self.resources.insert(type_name, rules);
+    }
+
+    /// Gives a warning for each rule whose path the schema does not have.
+    pub fn set_schema(&mut self, schema: Rc<Schema>) -> Result<Vec<String>> {
         self.prepared.get_mut().clear();
         self.schema = Some(schema);
-        Ok(())
+        self.learn_config()?;
+        let mut warnings = typos::warnings("config", &self.config.rules, self.config_shape()?);
+        for (name, rules) in &self.resources {
+            warnings.extend(typos::warnings(name, rules, self.shape(Kind::Resource, name)?));
+        }
+        Ok(warnings)
+    }
+
+    /// Refuses rules for a type that the schema lacks. A parameterized provider's schema may lack some.
+    pub fn check_types(&self) -> Result<()> {
+        let Some(schema) = &self.schema else { return Ok(()) };
+        self.resources.keys().try_for_each(|name| schema.get(Some(Kind::Resource), name).map(drop))
     }
 
     fn shape(&self, kind: Kind, name: &str) -> Result<Option<Shape<'_>>> {
         self.schema.as_ref().map_or(Ok(None), |schema| schema.find(Some(kind), None, name))
     }
 
+    fn own_rules(&self, name: &str) -> Rc<Rules> {
+        self.resources.get(name).cloned().unwrap_or_default()
+    }
+
     fn rules_of(&self, name: &str) -> Result<Rc<TypeRules>> {
         if let Some(rules) = self.prepared.borrow().get(name) {
             return Ok(rules.clone());
         }
-        let (shape, none) = (self.shape(Kind::Resource, name)?, Rules::default());
-        let own = self.resources.get(name).unwrap_or(&none);
-        let rules = Rc::new(TypeRules::new(own, &implied(shape)?, shape.is_some_and(Shape::is_recursive)));
+        let rules = Rc::new(TypeRules::new(&self.own_rules(name), &implied(self.shape(Kind::Resource, name)?)?));
         self.prepared.borrow_mut().insert(name.to_owned(), rules.clone());
         Ok(rules)
     }
 
-    /// The rules for a diff of these values.
-    fn exact_rules(&self, name: &str, values: [Value; 2]) -> Result<Rc<TypeRules>> {
-        let rules = self.rules_of(name)?;
-        let Some(shape) = rules.recursive.then(|| self.shape(Kind::Resource, name)).transpose()?.flatten()
-        else {
-            return Ok(rules);
+    /// The rules for a diff of these values. Those of a type that holds itself are exact only for given values.
+    fn exact_rules(&self, name: &str, values: &[Value]) -> Result<Rc<TypeRules>> {
+        let Some(shape) = self.shape(Kind::Resource, name)?.filter(|shape| shape.is_recursive()) else {
+            return self.rules_of(name);
         };
-        let (implied, none) = (Rules::parse(shape.rules_for(&Arena::new(), &values)?)?, Rules::default());
-        Ok(TypeRules::new(self.resources.get(name).unwrap_or(&none), &implied, false).into())
+        let implied = Rules::parse(shape.rules_for(&Arena::new(), values)?)?;
+        Ok(TypeRules::new(&self.own_rules(name), &implied).into())
     }
 }
 
@@ -131,7 +141,18 @@ fn properties<'a>(arena: &'a Arena, value: Value<'a>) -> Result<Value<'a>> {
     Ok(marks::on_members(arena, value))
 }
 
-/// The properties without the engine's own.
-fn users<'a>(arena: &'a Arena, properties: Value<'a>) -> Value<'a> {
-    properties.retain(arena, |key| !key.starts_with("__"))
+/// Whether a top-level key is the engine's or a provider's own, and no property.
+fn is_internal(key: &str) -> bool {
+    key.starts_with("__")
+}
+
+fn without_internal<'a>(arena: &'a Arena, properties: Value<'a>) -> Value<'a> {
+    properties.retain(arena, |key| !is_internal(key))
+}
+
+/// The members of the first object, and then those that only the second has.
+fn over<'a>(arena: &'a Arena, first: Value<'a>, second: Value<'a>) -> Value<'a> {
+    let known: HashSet<_> = first.members().iter().map(|member| member.0).collect();
+    let more = second.members().iter().filter(|member| !known.contains(member.0));
+    Value::object(arena, first.members().iter().chain(more).copied())
 }

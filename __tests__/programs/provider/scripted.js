@@ -59,8 +59,15 @@ class Scripted {
 
   async create(_urn, inputs) {
     if (inputs.do.throw) throw Object.assign(new Error(inputs.do.throw.message), inputs.do.throw);
+    if (inputs.do.late) setImmediate(() => this.#fail(inputs));
     const made = { ours: { a: secret(1), b: unknown }, broken: { f() {} } }[inputs.do.make];
     return { id: "id", outs: made ?? inputs.do.return };
+  }
+
+  #fail({ do: action, key }) {
+    const error = new Error(`late: ${key}, ${action.return.key} and ${this.#config.auth.token}`);
+    if (action.late === "throw") throw error;
+    void Promise.reject(error);
   }
 
   async read(id, _urn, props) {

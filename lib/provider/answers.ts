@@ -1,0 +1,32 @@
+// The answers in which both the core and the provider have a say. The server and `testProvider` share them.
+
+import type { DiffAnswer, NativeAdvice } from "../../native/binding";
+import { native } from "../native";
+import type { Json } from "../value";
+import { decodeWire } from "../wire";
+import type { Core } from "./core";
+import { attempt } from "./guarded";
+import type { Provider } from "./main";
+
+export async function configure(provider: Provider, core: Core, request: Buffer): Promise<void> {
+  const config = decodeWire(await core.use((it) => it.configure(request))) as Record<string, Json>;
+  await attempt(core, "", [], () => provider.configure?.(config));
+}
+
+/** Whether the provider's own `diff` answers this request: it has one, and the type has no rules. */
+export async function decidesAlone(provider: Provider, core: Core, request: Buffer): Promise<boolean> {
+  return provider.diff !== undefined && !(await core.use((it) => it.hasRules(request)));
+}
+
+/** Compares by the rules. Once there is a change, the provider's own `diff` is asked what replaces. */
+export async function diff(
+  provider: Provider,
+  core: Core,
+  request: Buffer,
+  ask: () => Promise<NativeAdvice>,
+): Promise<DiffAnswer> {
+  const answer = await core.use((it) => it.diff(request));
+  if (!answer.changed || !provider.diff) return answer;
+  const advice = await ask();
+  return core.use(() => native.adviseDiff(answer.response, advice));
+}

@@ -1,0 +1,90 @@
+import type { DiffResult } from "../diff";
+import { checkOptions } from "../errors";
+import type { Rules } from "../rules";
+import type { Properties } from "../value";
+import { converges } from "./convergence";
+import { MAIN_OPTIONS } from "./core";
+import { Driver } from "./driver";
+import type { MainOptions, Provider } from "./main";
+
+/** The options of `main`, and what the engine would tell the provider. */
+export interface TestProviderOptions extends MainOptions {
+  /** The provider's configuration. `configure` gets it before the first resource. */
+  settings?: object;
+}
+
+/** A resource as a program declares it. Its `inputs` may hold `Secret`s and wire envelopes. */
+export interface TestResource {
+  type: string;
+  name?: string;
+  inputs: object;
+}
+
+/** A resource as the engine would store it. */
+export interface TestState {
+  urn: string;
+  id: string;
+  inputs: Properties;
+  outputs: Properties;
+}
+
+/** What the engine would be told. Where the provider's own `diff` decides, `changes` is empty. */
+export interface TestDiff extends DiffResult {
+  /** The top-level keys whose change forces replacement. */
+  replaces: string[];
+}
+
+/** Whether a resource is left alone once it is applied. It is safe to print. */
+export interface Convergence {
+  converges: boolean;
+  /** The step after which the engine would see a change. Absent if there is none. */
+  after?: "create" | "update" | "refresh";
+  /** The false diff. */
+  diff: TestDiff;
+  /** The type's rules, with those added that would end the false diff. */
+  rules: Rules;
+  /** The paths that no rule explains. */
+  unexplained: string[];
+  /** All of that as text, for an assertion's message. Empty if the resource converges. */
+  message: string;
+  /** The rules whose path the schema does not have. */
+  warnings: string[];
+}
+
+/** A provider that runs as `main` would run it. A call rejects where the engine would fail. */
+export interface TestProvider {
+  /**
+   * Creates the resource, and compares it with its own inputs at once and after a refresh. Does the same after
+   * applying each of `updates`, and at last deletes it.
+   */
+  converges(resource: TestResource & { updates?: readonly object[] }): Promise<Convergence>;
+  check(resource: TestResource): Promise<{ inputs: Properties; failures: { property?: string; reason?: string }[] }>;
+  /** Checks the inputs, and creates the resource. */
+  create(resource: TestResource): Promise<TestState>;
+  /** Refreshes it. Gives nothing if it is gone. */
+  read(state: TestState): Promise<TestState | undefined>;
+  /** Reads a resource that is not in state. Gives nothing if there is none. */
+  import(resource: { type: string; name?: string; id: string }): Promise<TestState | undefined>;
+  /** Checks the inputs, and compares. */
+  diff(state: TestState, inputs: object): Promise<TestDiff>;
+  /** Does what `pulumi up` would do with these inputs: nothing, an update, or a replacement. */
+  update(state: TestState, inputs: object): Promise<TestState>;
+  delete(state: TestState): Promise<void>;
+}
+
+/** Runs a provider through the code of `main`, with no engine and no server. */
+export function testProvider(provider: Provider, options: TestProviderOptions = {}): TestProvider {
+  checkOptions(options, [...MAIN_OPTIONS, "settings"]);
+  const { settings = {}, ...mainOptions } = options;
+  const driver = new Driver(provider, mainOptions, settings);
+  return {
+    converges: (resource) => converges(driver, resource, options.resources),
+    check: (resource) => driver.check(resource),
+    create: (resource) => driver.create(resource),
+    read: (state) => driver.read(state),
+    import: (resource) => driver.import(resource),
+    diff: async (state, inputs) => (await driver.compare(state, inputs)).diff,
+    update: (state, inputs) => driver.update(state, inputs),
+    delete: (state) => driver.delete(state),
+  };
+}

@@ -1,0 +1,76 @@
+//! Rules for two lists: their order, the elements that a service adds, and a word that stands for many.
+
+use super::Scope;
+use super::likeness::{Matched, RESPELLED};
+use super::proposal::{Proposal, Setting};
+use super::search::{Search, unexplained};
+use super::trial::{Pair, Site};
+use crate::value::Value;
+
+/// What a service is supposed to do with the order of a list.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Kept,
+    Changed,
+    /// Changed, and repeated elements count once.
+    Merged,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn lists(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        if pairs.is_empty() {
+            return Proposal::default();
+        }
+        let resized = pairs.iter().any(|pair| pair.sides()[0].length() != pair.desired.length());
+        let several = pairs.iter().flat_map(Pair::sides).any(|side| side.length() > 1);
+        (self.supposing(Order::Kept, site, pairs).unwrap_or_else(|| self.give_up(site, pairs)))
+            .or_cheaper(|| several.then(|| self.supposing(Order::Changed, site, pairs))?)
+            .or_cheaper(|| resized.then(|| self.supposing(Order::Merged, site, pairs))?)
+    }
+
+    fn supposing(&self, order: Order, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
+        let (inner, mut elements) = (site.elements(), Vec::new());
+        let own = match order {
+            Order::Kept => None,
+            Order::Changed => Some(Setting::Unordered),
+            Order::Merged => Some(Setting::Set),
+        };
+        let (mut proposal, mut adds) = (Proposal::of(&site.pattern, own), false);
+        for pair in pairs {
+            let mut matched = Matched::new(pair.sides().map(Value::items));
+            if order != Order::Kept {
+                self.match_alike(&mut matched, RESPELLED);
+                if order == Order::Merged {
+                    self.match_repeats(&mut matched);
+                }
+                if let Some(alias) = self.word_for_many(pair, &matched.left) {
+                    proposal = proposal.and(Proposal::of(&inner.pattern, [alias]));
+                    matched.left = Default::default();
+                }
+                self.match_alike(&mut matched, f64::MIN_POSITIVE);
+            }
+            matched.in_order();
+            elements.extend(matched.pairs.iter().map(|&[actual, desired]| pair.inner(Some(actual), desired)));
+            match (self.scope, matched.left.each_ref().map(Vec::len)) {
+                (_, [0, 0]) => {}
+                (Scope::Service, [_, 0]) => adds = true,
+                (Scope::Service, _) => return None,
+                (Scope::Spelling, _) => proposal = proposal.and(unexplained(&[*pair])),
+            }
+        }
+        let computed = Proposal::of(&inner.pattern, adds.then_some(Setting::Computed));
+        let proposal = proposal.and(computed).and(self.solve(&inner, &elements));
+        if proposal.entries.is_empty() && proposal.unexplained > 0 {
+            return Some(proposal);
+        }
+        self.confirmed(site, pairs, proposal)
+    }
+
+    /// An alias, if one string is left over on one side and several on the other.
+    fn word_for_many(&self, pair: &Pair<'a>, left: &[Vec<Value<'a>>; 2]) -> Option<Setting<'a>> {
+        let (([word], many) | (many, [word])) = (&left[1][..], &left[0][..]) else { return None };
+        let fits = many.len() > 1 && self.may_alias(pair, many) && self.may_alias(pair, &[*word]);
+        let word = word.as_str().filter(|_| fits)?;
+        Some(Setting::Alias(word, Value::list(self.arena, many.iter().copied())))
+    }
+}

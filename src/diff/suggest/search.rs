@@ -1,0 +1,215 @@
+//! The walk: into objects, into encoded text, and under presets.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::Scope;
+use super::proposal::{Cost, Proposal, Setting};
+use super::trial::{Pair, Site};
+use crate::limits;
+use crate::path::{Segment, Step};
+use crate::rules::{Decoding, Rules};
+use crate::secrets::Finder;
+use crate::value::{Arena, Value};
+
+/// Deeper than this the search gives up, which bounds its stack.
+const DEEPEST: usize = 64;
+/// What a document may be wrapped in.
+const WRAPPINGS: [Option<&str>; 3] = [None, Some("base64"), Some("url")];
+/// The formats whose text is seldom a document by chance.
+const DOCUMENTS: [&str; 2] = ["json", "xml"];
+
+/// Tells the documents that a preset is about.
+type Recognizer = fn(Value) -> bool;
+
+/// The presets that ignore nothing.
+const PRESETS: [(&str, Recognizer); 2] = [
+    ("iamPolicy", |data| data.get("Statement").is_some()),
+    ("containerDefinitions", |data| data.items().iter().any(|item| item.get("image").is_some())),
+];
+
+pub(super) struct Search<'a> {
+    pub arena: &'a Arena,
+    pub scope: Scope,
+    /// The texts that no rule may hold.
+    pub private: Finder,
+    /// Each comparer as a rule for the root.
+    pub comparers: OnceCell<Vec<Rules>>,
+    /// Once they run out every trial fails, and what is left stays unexplained.
+    steps: Cell<usize>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(arena: &'a Arena, scope: Scope, private: Finder, pairs: &[Pair]) -> Self {
+        let steps = limits::SUGGEST_WORK + limits::WORK_PER_VALUE * pairs.iter().map(Pair::size).sum::<usize>();
+        Self { arena, scope, private, comparers: OnceCell::new(), steps: Cell::new(steps) }
+    }
+
+    pub fn has_steps(&self) -> bool {
+        self.steps.get() > 0
+    }
+
+    pub fn spend(&self, steps: usize) -> Option<()> {
+        self.steps.set(self.steps.get().saturating_sub(steps));
+        self.has_steps().then_some(())
+    }
+
+    /// The cheapest rules, at the site and below it, under which each pair agrees.
+    pub fn solve(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        let pairs = self.differing(site, pairs);
+        if pairs.is_empty() || !self.has_steps() || site.pattern.0.len() > DEEPEST {
+            return unexplained(&pairs);
+        }
+        let plain = self.by_kind(site, &pairs);
+        // Empty members alone are no sign of a preset's kind of document.
+        let cost = |proposal: &Proposal| Cost { empties: 0, ..proposal.cost() };
+        PRESETS.into_iter().fold(plain, |best, (name, recognizes)| {
+            let fits = cost(&best) > Cost::default() && pairs.iter().any(|pair| recognizes(pair.desired));
+            let with_preset = || {
+                let preset = Proposal::of(&site.pattern, [Setting::Preset(name)]);
+                let under = self.assuming(site, &preset)?;
+                self.confirmed(site, &pairs, preset.and(self.by_kind(&under, &self.differing(&under, &pairs))))
+            };
+            fits.then(with_preset).flatten().filter(|it| cost(it) < cost(&best)).unwrap_or(best)
+        })
+    }
+
+    fn differing(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Vec<Pair<'a>> {
+        let same = |pair: &Pair<'a>| pair.sides()[0].same_data(pair.desired);
+        pairs.iter().filter(|pair| !same(pair) && !self.agree(&site.context, site, pair)).copied().collect()
+    }
+
+    fn by_kind(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        let both = |test: fn(Value<'a>) -> bool| move |pair: &Pair<'a>| pair.sides().into_iter().all(test);
+        let (objects, rest): (Vec<_>, Vec<_>) = pairs.iter().copied().partition(both(Value::is_object));
+        let (lists, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(both(Value::is_list));
+        self.others(site, &rest).and(self.lists(site, &lists)).and(self.objects(site, &objects))
+    }
+
+    fn objects(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        let recased: Vec<_> = pairs.iter().map(|pair| self.with_desired_keys(pair)).collect();
+        let is_recased = pairs.iter().zip(&recased).any(|(old, new)| !old.sides()[0].same_data(new.sides()[0]));
+        let with_key_case = || {
+            let rule = Proposal::of(&site.pattern, [Setting::Compare("keyCase")]);
+            self.confirmed(site, pairs, rule.and(self.members(site, &recased)))
+        };
+        self.members(site, pairs).or_cheaper(|| is_recased.then(with_key_case)?)
+    }
+
+    /// The pair, with the actual keys in the case that the desired ones have.
+    fn with_desired_keys(&self, pair: &Pair<'a>) -> Pair<'a> {
+        let [actual, desired] = pair.sides();
+        let spellings: HashMap<_, _> = desired.members().iter().map(|it| (it.0.to_lowercase(), it.0)).collect();
+        let spelled = |key: &'a str| spellings.get(&key.to_lowercase()).copied().unwrap_or(key);
+        let members: BTreeMap<_, _> = actual.members().iter().map(|it| (spelled(it.0), it.1)).collect();
+        if members.len() < actual.length() {
+            return *pair;
+        }
+        pair.inner(Some(Value::object(self.arena, members)), desired)
+    }
+
+    fn members(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        // By the key that a pattern may name. Keys inside a secret may be secret, so those share a wildcard.
+        let mut members: BTreeMap<Option<&str>, (&str, Vec<Pair>)> = BTreeMap::new();
+        for pair in pairs {
+            for (key, member) in pair.members().filter(|it| !it.1.sides()[0].same_data(it.1.desired)) {
+                let public = !pair.is_secret() && !self.private.in_text(key);
+                members.entry(public.then_some(key)).or_insert((key, Vec::new())).1.push(member);
+            }
+        }
+        members.into_iter().fold(Proposal::default(), |all, (name, (key, pairs))| {
+            let segment = name.map_or(Segment::Any, |name| Segment::Key(name.to_owned()));
+            all.and(self.solve(&site.child(segment, Step::Key(key)), &pairs))
+        })
+    }
+
+    /// Pairs that are not two objects or two lists: leaves, encoded text, and values of two kinds.
+    fn others(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        if pairs.is_empty() {
+            return Proposal::default();
+        }
+        if let Some(proposal) = self.rewrapped(site, pairs) {
+            return proposal;
+        }
+        // A document is looked into whatever that costs: a rule for its whole text would hold or hide all of it.
+        let has_lines = |pair: &Pair| pair.sides().iter().any(|it| it.as_str().is_some_and(|it| it.contains('\n')));
+        for wrapping in WRAPPINGS {
+            let yaml = (wrapping.is_some() || pairs.iter().any(has_lines)).then_some("yaml");
+            let mut formats = DOCUMENTS.into_iter().chain(yaml);
+            let chain = |format| wrapping.into_iter().chain([format]).collect::<Vec<_>>();
+            if let Some(proposal) = formats.find_map(|format| self.decoded(site, pairs, &chain(format))) {
+                return self.leaves_if_free(site, pairs, proposal);
+            }
+        }
+        (self.leaves(site, pairs))
+            .or_cheaper(|| self.one_or_many(site, pairs))
+            .or_cheaper(|| self.decoded(site, pairs, &["yaml"]))
+            .or_cheaper(|| self.decoded(site, pairs, &["csv"]))
+    }
+
+    /// Prose can pass for YAML, and then a comparer for the whole text may do better than the rules inside.
+    fn leaves_if_free(&self, site: &Site<'a>, pairs: &[Pair<'a>], inside: Proposal<'a>) -> Proposal<'a> {
+        inside.or_cheaper(|| self.first_confirmed(site, pairs, [[Setting::Compare("whitespace")]]))
+    }
+
+    /// Rules for the data in the texts that decode, and for the other pairs as leaves.
+    fn decoded(&self, site: &Site<'a>, pairs: &[Pair<'a>], chain: &[&'static str]) -> Option<Proposal<'a>> {
+        let (mut inside, mut rest) = (Vec::new(), Vec::new());
+        for pair in pairs {
+            self.spend(pair.size())?;
+            let [actual, desired] = pair.sides().map(|side| self.decode(side, chain, site.pattern.0.len()));
+            if (actual.is_object() && desired.is_object()) || (actual.is_list() && desired.is_list()) {
+                inside.push(pair.inner(Some(actual), desired));
+            } else {
+                rest.push(*pair);
+            }
+        }
+        if inside.is_empty() {
+            return None;
+        }
+        let rule = Proposal::of(&site.pattern, chain.iter().copied().map(Setting::Decode));
+        let under = self.assuming(site, &rule)?;
+        let proposal = rule.and(self.leaves(&under, &rest)).and(self.solve(&under, &inside));
+        self.confirmed(site, pairs, proposal)
+    }
+
+    /// Applies each decoding that the text allows.
+    fn decode(&self, value: Value<'a>, chain: &[&str], depth: usize) -> Value<'a> {
+        chain.iter().fold(value, |value, name| {
+            let decode = |text| Decoding::named(name)?.decode(self.arena, text, depth);
+            value.as_str().and_then(decode).map_or(value, |data| data.marked_if(value.is_secret()))
+        })
+    }
+
+    /// Rules for a bare value that stands against a list.
+    fn one_or_many(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
+        let is_mixed = |pair: &Pair| pair.sides().iter().any(|it| it.is_list()) && !pair.sides().iter().any(|it| it.is_null());
+        let (mixed, rest): (Vec<_>, Vec<_>) = pairs.iter().copied().partition(is_mixed);
+        if mixed.is_empty() {
+            return None;
+        }
+        let as_lists = |pair: &Pair<'a>| {
+            let [actual, desired] = pair.sides().map(|it| if it.is_list() { it } else { Value::list(self.arena, [it]) });
+            pair.inner(Some(actual), desired)
+        };
+        let lists = self.differing(site, &mixed.iter().map(as_lists).collect::<Vec<_>>());
+        let rule = Proposal::of(&site.pattern, [Setting::Compare("oneOrMany")]);
+        self.confirmed(site, pairs, rule.and(self.leaves(site, &rest)).and(self.lists(site, &lists)))
+    }
+
+    /// The last resort: the service does not tell the truth here.
+    pub fn give_up(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        let is_unknown = |pair: &Pair| pair.sides().into_iter().any(Value::is_unknown);
+        if self.scope == Scope::Spelling || !self.has_steps() || pairs.iter().all(is_unknown) {
+            return unexplained(pairs);
+        }
+        let unwatched = pairs.iter().map(Pair::size).sum();
+        Proposal { unwatched, ..Proposal::of(&site.pattern, [Setting::WriteOnly]) }
+    }
+}
+
+pub(super) fn unexplained<'a>(pairs: &[Pair]) -> Proposal<'a> {
+    Proposal { unexplained: pairs.iter().map(Pair::size).sum(), ..Proposal::default() }
+}

@@ -1,0 +1,255 @@
+use proptest::prelude::*;
+use serde_json::{Value as Json, json};
+
+use super::{Sample, Scope, suggest};
+use crate::codec::{json as text, wire};
+use crate::diff::{self, Live};
+use crate::rules::Rules;
+use crate::secrets::input;
+use crate::testing::seeded;
+use crate::value::{Arena, Value};
+
+fn value<'a>(arena: &'a Arena, json: &Json) -> Value<'a> {
+    input::from_host(arena, arena.alloc_str(&json.to_string())).unwrap()
+}
+
+fn secret(value: impl Into<Json>) -> Json {
+    json!({ wire::SIGNATURE: wire::SECRET, "value": value.into() })
+}
+
+/// `samples`: pairs of what was sent and what came back.
+fn suggested(samples: &[[Json; 2]], given: &Json, scope: Scope) -> (Json, Vec<String>) {
+    let arena = &Arena::new();
+    let sample = |[sent, read]: &[Json; 2]| Sample { actual: value(arena, read), desired: value(arena, sent) };
+    let samples: Vec<_> = samples.iter().map(sample).collect();
+    let found = suggest(arena, &samples, &Rules::parse(value(arena, given)).unwrap(), scope).unwrap();
+    (serde_json::from_str(&text::write(found.rules)).unwrap(), found.unexplained)
+}
+
+/// The rules for a property `v`, which must explain everything.
+#[track_caller]
+fn rules_for(sent: impl Into<Json>, read: impl Into<Json>) -> Json {
+    let sample = [json!({ "v": sent.into() }), json!({ "v": read.into() })];
+    let (rules, unexplained) = suggested(&[sample], &json!({}), Scope::Service);
+    assert_eq!(unexplained, [""; 0]);
+    rules
+}
+
+#[test]
+fn what_is_no_drift_needs_no_rule() {
+    let sample = [json!({ "seed": 1, "m": { "a": 1 } }), json!({ "arn": 1, "m": { "a": 1, "b": 2 } })];
+    assert_eq!(suggested(&[sample], &json!({}), Scope::Service), (json!({}), vec![]));
+}
+
+#[test]
+fn picks_the_narrowest_comparer() {
+    for (sent, read, comparer) in [
+        (json!("a\n"), json!("a"), json!("trim")),
+        (json!("Web"), json!("web"), json!("case")),
+        (json!("A.example"), json!("a.example."), json!("dns")),
+        (json!(80), json!("80"), json!("scalar")),
+        (json!("1h"), json!("3600s"), json!("duration")),
+        (json!("1Gi"), json!("1024Mi"), json!("quantity")),
+        (json!("a  b"), json!("a b"), json!("whitespace")),
+        (json!("Web "), json!("web"), json!(["trim", "case"])),
+        (json!("a"), json!(["a"]), json!("oneOrMany")),
+        (json!({ "Owner": 1 }), json!({ "owner": 1 }), json!("keyCase")),
+    ] {
+        assert_eq!(rules_for(sent, read), json!({ "v": { "compare": comparer } }));
+    }
+}
+
+#[test]
+fn order_comes_before_aliases_and_sets_only_where_counts_differ() {
+    assert_eq!(rules_for(json!(["b", "a"]), json!(["a", "b"])), json!({ "v": { "unordered": true } }));
+    assert_eq!(rules_for(json!(["b", "a", "b"]), json!(["a", "b"])), json!({ "v": { "unordered": "set" } }));
+}
+
+#[test]
+fn pairs_elements_that_were_both_moved_and_respelled() {
+    let rules = rules_for(json!([{ "ttl": "2h" }, { "ttl": "1h" }]), json!([{ "ttl": "60m" }, { "ttl": "120m" }]));
+    assert_eq!(rules, json!({ "v": { "unordered": true }, "v[*].ttl": { "compare": "duration" } }));
+}
+
+#[test]
+fn pairs_the_elements_of_a_long_list() {
+    let sent: Vec<_> = (0..200).map(|n| json!({ "name": format!("Host-{n}"), "port": 80 })).collect();
+    let read: Vec<_> = (0..200).rev().map(|n| json!({ "name": format!("host-{n}"), "port": 80, "id": "x" })).collect();
+    assert_eq!(rules_for(sent, read), json!({ "v": { "unordered": true }, "v[*].name": { "compare": "case" } }));
+}
+
+#[test]
+fn an_added_element_is_computed_and_a_dropped_one_write_only() {
+    assert_eq!(rules_for(json!(["a"]), json!(["a", "b"])), json!({ "v[*]": { "computed": true } }));
+    assert_eq!(rules_for(json!(["a", "b"]), json!(["a"])), json!({ "v": { "writeOnly": true } }));
+}
+
+#[test]
+fn goes_on_inside_nested_encodings() {
+    // {"a":[1,2]} and {"a":[2,1],"b":1}
+    let rules = rules_for("eyJhIjpbMSwyXX0=", "eyJhIjpbMiwxXSwiYiI6MX0=");
+    let expected =
+        json!({ "v": { "decode": ["base64", "json"] }, "v.a": { "unordered": true }, "v.b": { "computed": true } });
+    assert_eq!(rules, expected);
+}
+
+#[test]
+fn a_mask_in_a_document_blinds_only_its_own_member() {
+    let rules = rules_for(r#"{"host":"a","pin":"1234"}"#, r#"{"pin":"****","host":"a"}"#);
+    assert_eq!(rules, json!({ "v": { "json": true }, "v.pin": { "writeOnly": true } }));
+}
+
+#[test]
+fn an_empty_value_that_is_dropped_is_not_write_only() {
+    assert_eq!(rules_for(json!({ "a": 1, "b": [] }), json!({ "a": 1 })), json!({ "v.b": { "emptyIsAbsent": true } }));
+}
+
+#[test]
+fn a_preset_comes_before_aliases() {
+    let policy = |who: &str| json!({ "Statement": [{ "Principal": { "AWS": who } }] }).to_string();
+    let rules = rules_for(policy("111122223333"), policy("arn:aws:iam::111122223333:root"));
+    assert_eq!(rules, json!({ "v": { "preset": "iamPolicy" } }));
+}
+
+#[test]
+fn aliases_words_and_a_word_for_many() {
+    assert_eq!(rules_for("int", "NUMBER"), json!({ "v": { "aliases": { "int": "NUMBER" } } }));
+    let rules = rules_for(json!(["ALL"]), json!(["READ", "WRITE"]));
+    assert_eq!(rules["v[*]"], json!({ "aliases": { "ALL": ["READ", "WRITE"] } }));
+}
+
+#[test]
+fn no_rule_holds_a_secret_or_a_credential() {
+    const WORD: &str = "k7Qz91xW";
+    for (sent, read) in [
+        (secret(WORD), json!("other")),
+        (json!("other"), secret(WORD)),
+        (json!({ "apiToken": WORD }), json!({ "apiToken": "other" })),
+        (json!([{ "name": "DB_PASSWORD", "value": WORD }]), json!([{ "name": "DB_PASSWORD", "value": "other" }])),
+        (json!(format!("db://u:{WORD}@h")), json!("db://h")),
+        (json!(format!("host=a password={WORD}")), json!("host=a")),
+        (json!({ "a": secret(WORD), "b": format!("x{WORD}") }), json!({ "b": "other" })),
+        (json!({ "password": WORD, "b": format!("x{WORD}") }), json!({ "password": WORD, "b": "other" })),
+        (secret(json!({ WORD: "A" })), json!({ WORD: "a" })),
+        (json!({ "a": secret(WORD), "m": { WORD: "A" } }), json!({ "m": { WORD: "a" } })),
+    ] {
+        let rules = rules_for(sent, read).to_string();
+        assert!(rules != "{}" && !rules.contains(WORD), "{rules}");
+    }
+}
+
+#[test]
+fn adds_only_what_the_given_rules_lack() {
+    let sample = [json!({ "l": ["B", "A"], "x": 1 }), json!({ "l": ["a", "b"], "x": 2 })];
+    let given = json!({ "l": { "unordered": true }, "x": { "ignore": true } });
+    assert_eq!(suggested(&[sample], &given, Scope::Service), (json!({ "l[*]": { "compare": "case" } }), vec![]));
+}
+
+#[test]
+fn an_unknown_stays_unexplained() {
+    let sample = [json!({ "l": [wire::UNKNOWN, "A"] }), json!({ "l": ["x", "a"] })];
+    let expected = (json!({ "l[*]": { "compare": "case" } }), vec!["l[0]".to_owned()]);
+    assert_eq!(suggested(&[sample], &json!({}), Scope::Service), expected);
+}
+
+#[test]
+fn spelling_leaves_real_changes_and_takes_no_rule_from_them() {
+    let sent = json!({ "size": "small", "l": ["b", "c"], "doc": r#"{"a":1}"#, "name": "Web" });
+    let read = json!({ "size": "large", "l": ["a", "b"], "doc": r#"{"a":2}"#, "name": "web" });
+    let (rules, unexplained) = suggested(&[[sent, read]], &json!({}), Scope::Spelling);
+    assert_eq!(rules, json!({ "name": { "compare": "case" } }));
+    assert_eq!(unexplained, ["doc", "l[0]", "l[1]", "size"]);
+}
+
+#[test]
+fn one_sample_with_a_real_change_does_not_cost_another_its_rule() {
+    let samples = [[json!({ "l": [1, 2] }), json!({ "l": [2, 1] })], [json!({ "l": [1] }), json!({ "l": [3] })]];
+    let expected = (json!({ "l": { "unordered": true } }), vec!["l[0]".to_owned()]);
+    assert_eq!(suggested(&samples, &json!({}), Scope::Spelling), expected);
+}
+
+#[test]
+fn gives_up_on_a_deep_value_without_exhausting_the_stack() {
+    let nested = |leaf: &str| (0..100).fold(json!(leaf), |inner, _| json!({ "a": inner }));
+    let (rules, unexplained) = suggested(&[[nested("A"), nested("a")]], &json!({}), Scope::Service);
+    assert_eq!((rules, unexplained.len()), (json!({}), 1));
+}
+
+/// A kind of value, and of what a service does to it. Its leaves are numbered as they are written.
+#[derive(Clone, Debug)]
+enum Kind {
+    Leaf(usize),
+    Object(Vec<Kind>),
+    List { element: Box<Kind>, length: usize, reversed: bool },
+    Text(Vec<Kind>),
+}
+
+/// A leaf as it is written and as it is read, for a number.
+const LEAVES: [fn(usize) -> [Json; 2]; 7] = [
+    |n| [json!(format!("same{n}")), json!(format!("same{n}"))],
+    |n| [json!(format!("Name{n}")), json!(format!("name{n}"))],
+    |n| [json!(n), json!(n.to_string())],
+    |n| [json!(format!("{n}h")), json!(format!("{}s", n * 3600))],
+    |n| [json!(format!("{n}Gi")), json!(format!("{}Mi", n * 1024))],
+    |n| [json!(format!("net{n}")), json!(format!("nets/net{n}"))],
+    |n| [json!(format!("line{n}\n")), json!(format!("line{n}"))],
+];
+
+fn kinds() -> impl Strategy<Value = Kind> {
+    (0..LEAVES.len()).prop_map(Kind::Leaf).prop_recursive(3, 12, 3, |inner| {
+        let list = |(element, length, reversed)| Kind::List { element: Box::new(element), length, reversed };
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 1..4).prop_map(Kind::Object),
+            prop::collection::vec(inner.clone(), 1..3).prop_map(Kind::Text),
+            (inner, 1..4usize, any::<bool>()).prop_map(list),
+        ]
+    })
+}
+
+impl Kind {
+    /// The value as it is written and as it is read. The leaf with the number `changed` gets another value.
+    fn sides(&self, count: &mut usize, changed: usize) -> [Json; 2] {
+        let mut object = |kinds: &[Kind]| {
+            let members: Vec<_> = kinds.iter().map(|kind| kind.sides(count, changed)).collect();
+            [0, 1].map(|side| members.iter().enumerate().map(|(n, it)| (format!("k{n}"), it[side].clone())).collect())
+        };
+        match self {
+            Self::Object(kinds) => object(kinds),
+            Self::Text(kinds) => {
+                let [sent, read]: [Json; 2] = object(kinds);
+                [sent.to_string().into(), format!("{read:#}").into()]
+            }
+            Self::Leaf(kind) => {
+                *count += 1;
+                LEAVES[*kind](if *count == changed { 1000 } else { *count })
+            }
+            Self::List { element, length, reversed } => {
+                let (sent, mut read): (Vec<_>, Vec<_>) = (0..*length).map(|_| element.sides(count, changed).into()).unzip();
+                if *reversed {
+                    read.reverse();
+                }
+                [sent.into(), read.into()]
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn suggested_rules_end_a_respelling_and_see_a_real_change(kind in kinds(), pick: prop::sample::Index) {
+        let (arena, kind, mut count) = (&Arena::new(), Kind::Object(vec![kind]), 0);
+        let [sent, read] = kind.sides(&mut count, 0);
+        let [edited, drifted] = kind.sides(&mut 0, 1 + pick.index(count));
+        let (json, unexplained) = suggested(&[[sent.clone(), read.clone()]], &json!({}), Scope::Service);
+        let rules = Rules::parse(value(arena, &json)).unwrap();
+        let changed = |news, live| {
+            let [olds, news, live] = [&sent, news, live].map(|it| value(arena, it));
+            diff::diff_live(arena, &rules, olds, news, Live::new(live)).unwrap().changed()
+        };
+        prop_assert!(unexplained.is_empty() && !changed(&sent, &read), "{json}");
+        prop_assert!(!["aliases", "writeOnly", "computed"].iter().any(|name| json.to_string().contains(name)), "{json}");
+        prop_assert!(changed(&edited, &read) && changed(&sent, &drifted), "{json}");
+    }
+}

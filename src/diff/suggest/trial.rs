@@ -1,0 +1,168 @@
+//! Asks the real diff about candidate rules, on as little of the values as bears on them.
+
+use std::rc::Rc;
+
+use super::proposal::{self, Entry, Proposal};
+use super::search::Search;
+use super::{Sample, Scope};
+use crate::diff;
+use crate::error::Result;
+use crate::path::{Pattern, Segment, Step};
+use crate::rules::Rules;
+use crate::secrets::is_credential_name;
+use crate::value::{Arena, Value, pair_members};
+
+/// The steps that compiling one pattern, or starting one diff, is counted as.
+const OVERHEAD: usize = 10;
+/// The bytes of text that count as one value.
+const TEXT_PER_VALUE: usize = 16;
+/// The members whose text names the value beside them, as in `{ name: "DB_PASSWORD", value }`.
+const NAMING: [&str; 2] = ["name", "key"];
+
+/// Two values that stand in one place.
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'a> {
+    /// None is left out, which to a service is not the same as null.
+    pub actual: Option<Value<'a>>,
+    pub desired: Value<'a>,
+    /// They stand under a credential's name.
+    pub private: bool,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(actual: Value<'a>, desired: Value<'a>) -> Self {
+        Self { actual: Some(actual), desired, private: false }
+    }
+
+    /// The actual value, or null, and the desired one.
+    pub fn sides(&self) -> [Value<'a>; 2] {
+        [self.actual.unwrap_or(Value::NULL), self.desired]
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.sides().into_iter().any(Value::is_secret)
+    }
+
+    pub fn size(&self) -> usize {
+        self.sides().into_iter().map(size).sum()
+    }
+
+    /// A pair that stands inside this one, and so is as secret.
+    pub fn inner(&self, actual: Option<Value<'a>>, desired: Value<'a>) -> Self {
+        let mark = |value: Value<'a>| value.marked_if(self.is_secret());
+        Self { actual: actual.map(mark), desired: mark(desired), private: self.private }
+    }
+
+    /// The members of two objects, by key.
+    pub fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
+        let [actual, desired] = self.sides();
+        let is_naming = |key: &str| NAMING.iter().any(|name| key.eq_ignore_ascii_case(name));
+        let named = (actual.members().iter().chain(desired.members()))
+            .any(|(key, name)| is_naming(key) && name.as_str().is_some_and(is_credential_name));
+        pair_members(actual.members(), desired.members()).into_iter().map(move |(key, actual, desired)| {
+            let private = self.private || is_credential_name(key) || (named && !is_naming(key));
+            (key, Self { private, ..self.inner(actual, desired.unwrap_or(Value::NULL)) })
+        })
+    }
+}
+
+pub(super) fn size(value: Value) -> usize {
+    let below = value.children().map(|(_, child)| size(child)).sum::<usize>();
+    1 + value.as_str().map_or(0, |text| text.len() / TEXT_PER_VALUE) + below
+}
+
+/// All the places that one pattern matches, such as one field of each element of a list.
+#[derive(Clone)]
+pub(super) struct Site<'a> {
+    pub pattern: Pattern,
+    /// One of those places.
+    steps: Vec<Step<'a>>,
+    /// The given rules, and those that were proposed on the way here.
+    pub context: Rc<Rules>,
+}
+
+impl<'a> Site<'a> {
+    pub fn root(given: &Rules) -> Self {
+        Self { pattern: Pattern::default(), steps: Vec::new(), context: given.clone().into() }
+    }
+
+    pub fn child(&self, segment: Segment, step: Step<'a>) -> Self {
+        let mut child = self.clone();
+        child.pattern.0.push(segment);
+        child.steps.push(step);
+        child
+    }
+
+    pub fn elements(&self) -> Self {
+        self.child(Segment::Any, Step::Index(0))
+    }
+
+    /// A whole value that holds nothing but this one, here. Decoded text on the way stands as its data.
+    fn skeleton(&self, arena: &'a Arena, value: Option<Value<'a>>) -> Value<'a> {
+        let wrap = |inner: Option<Value<'a>>, step: &Step<'a>| match *step {
+            Step::Key(key) => Some(Value::object(arena, inner.map(|it| (key, it)))),
+            Step::Index(_) => Some(Value::list(arena, inner)),
+        };
+        self.steps.iter().rev().fold(value, wrap).unwrap_or(Value::NULL)
+    }
+}
+
+impl Scope {
+    pub(super) fn changed_paths<'a>(
+        self,
+        arena: &'a Arena,
+        rules: &Rules,
+        Sample { actual, desired }: Sample<'a>,
+    ) -> Result<Vec<String>> {
+        let found = match self {
+            Self::Spelling => diff::diff(arena, rules, actual, desired)?,
+            Self::Service => diff::diff_live(arena, rules, desired, desired, diff::Live::new(actual))?,
+        };
+        Ok(found.changes.into_iter().map(|change| change.at.path).collect())
+    }
+}
+
+impl<'a> Search<'a> {
+    /// The rules of the site with these added. None if they are no valid rules, as with aliases in a cycle.
+    pub(super) fn compile(&self, site: &Site, entries: &[Entry<'a>]) -> Option<Rules> {
+        self.spend(OVERHEAD * (1 + entries.len()) + site.context.len())?;
+        let arena = Arena::new();
+        Some(site.context.join(&Rules::parse(proposal::to_rules(&arena, entries)).ok()?))
+    }
+
+    /// The site, with the proposal's rules in force.
+    pub(super) fn assuming(&self, site: &Site<'a>, proposal: &Proposal<'a>) -> Option<Site<'a>> {
+        Some(Site { context: self.compile(site, &proposal.entries)?.into(), ..site.clone() })
+    }
+
+    /// None if the diff fails, or there are no steps left for it.
+    pub(super) fn differences(&self, rules: &Rules, site: &Site<'a>, pair: &Pair<'a>) -> Option<Vec<String>> {
+        self.spend(OVERHEAD + site.steps.len() + pair.size())?;
+        // An arena of its own, so that memory does not grow with the number of trials.
+        let arena = &Arena::new();
+        let [actual, desired] = [pair.actual, Some(pair.desired)].map(|side| site.skeleton(arena, side));
+        self.scope.changed_paths(arena, rules, Sample { actual, desired }).ok()
+    }
+
+    pub(super) fn agree(&self, rules: &Rules, site: &Site<'a>, pair: &Pair<'a>) -> bool {
+        self.differences(rules, site, pair).is_some_and(|paths| paths.is_empty())
+    }
+
+    /// The proposal, if the diff bears it out: it ends every difference, or where it admits to leaving some,
+    /// those of at least one pair. Else a real change would pass for a sign that a rule is wanted.
+    pub(super) fn confirmed(
+        &self,
+        site: &Site<'a>,
+        pairs: &[Pair<'a>],
+        proposal: Proposal<'a>,
+    ) -> Option<Proposal<'a>> {
+        let rules = self.compile(site, &proposal.entries)?;
+        let agree = |pair| self.agree(&rules, site, pair);
+        let holds = match (proposal.unexplained, self.scope) {
+            (0, _) => pairs.iter().all(agree),
+            (_, Scope::Spelling) => pairs.iter().any(agree),
+            (_, Scope::Service) => true,
+        };
+        holds.then_some(proposal)
+    }
+}

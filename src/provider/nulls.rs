@@ -1,0 +1,121 @@
+//! Tells a value that the service lost from one that it never returns.
+//!
+//! Both are null in the outputs, and only the first is drift. A refresh sees the outputs before and after, so
+//! it notes in them the paths that turned null. State without the note has no such drift.
+
+use foldhash::HashSet;
+
+use crate::path::{self, Step};
+use crate::value::{Arena, Lookup, Value};
+
+/// The output that lists those paths. A path stops at a list and at a secret.
+pub(super) const NULLED: &str = "__nulled";
+
+pub(super) fn noted(outputs: Value<'_>) -> HashSet<&str> {
+    outputs.at(NULLED).items().iter().filter_map(|path| path.as_str()).collect()
+}
+
+/// What a refresh has to go by.
+#[derive(Clone, Copy)]
+pub(super) struct Refresh<'a> {
+    pub inputs: Value<'a>,
+    pub before: Value<'a>,
+    pub after: Value<'a>,
+}
+
+/// The new outputs with a note of the inputs that turned null, now or earlier. `gone`: top-level inputs
+/// that count as null if the outputs lack them.
+pub(super) fn with_note<'a>(arena: &'a Arena, refresh: Refresh<'a>, gone: &HashSet<&str>) -> Value<'a> {
+    let mut walk = Walk { earlier: noted(refresh.before), gone, steps: Vec::new(), found: Vec::new() };
+    walk.members(refresh);
+    let outputs = refresh.after.retain(arena, |key| key != NULLED);
+    if walk.found.is_empty() {
+        return outputs;
+    }
+    outputs.with(arena, NULLED, Value::list(arena, walk.found.iter().map(|path| Value::string(arena, path))))
+}
+
+struct Walk<'w, 'a> {
+    earlier: HashSet<&'a str>,
+    gone: &'w HashSet<&'w str>,
+    steps: Vec<Step<'a>>,
+    found: Vec<String>,
+}
+
+impl<'a> Walk<'_, 'a> {
+    fn members(&mut self, Refresh { inputs, before, after }: Refresh<'a>) {
+        let (mut befores, mut afters) = (Lookup::new(before.members()), Lookup::new(after.members()));
+        for &(key, inputs) in inputs.members().iter().filter(|member| !member.1.is_null()) {
+            let is_gone = self.steps.is_empty() && self.gone.contains(key);
+            let Some(after) = afters.get(key).or(is_gone.then_some(Value::NULL)) else { continue };
+            self.steps.push(Step::Key(key));
+            self.member(Refresh { inputs, before: befores.get(key).unwrap_or(Value::NULL), after });
+            self.steps.pop();
+        }
+    }
+
+    fn member(&mut self, here: Refresh<'a>) {
+        if here.after.is_object() && !here.after.is_secret() && !here.inputs.is_secret() {
+            return self.members(here);
+        }
+        let nulls = count_nulls(here.after);
+        if nulls == 0 {
+            return;
+        }
+        let path = path::print(self.steps.iter().copied());
+        let lost = !here.before.is_null() && (here.after.is_null() || nulls > count_nulls(here.before));
+        if lost || self.earlier.contains(path.as_str()) {
+            self.found.push(path);
+        }
+    }
+}
+
+fn count_nulls(value: Value) -> usize {
+    usize::from(value.is_null()) + value.children().map(|(_, child)| count_nulls(child)).sum::<usize>()
+}
+
+/// The outputs in which a null is drift. Each null that is not noted gives way to the input in its place.
+pub(super) fn for_diff<'a>(arena: &'a Arena, outputs: Value<'a>, noted: HashSet<&str>, inputs: Value<'a>) -> Value<'a> {
+    let is_noted = |key: &&str| !noted.is_empty() && noted.contains(path::print([Step::Key(key)]).as_str());
+    let gone = inputs.members().iter().map(|member| member.0).filter(is_noted).map(|key| (key, Value::NULL));
+    let outputs = if noted.is_empty() { outputs } else { super::over(arena, outputs, Value::object(arena, gone)) };
+    if !outputs.any(&Value::is_null) {
+        return outputs;
+    }
+    excused(arena, outputs, inputs, &noted, &mut Vec::new())
+}
+
+fn excused<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    input: Value<'a>,
+    noted: &HashSet<&str>,
+    steps: &mut Vec<Step<'a>>,
+) -> Value<'a> {
+    if !noted.is_empty() && noted.contains(path::print(steps.iter().copied()).as_str()) {
+        return value;
+    }
+    if value.is_null() {
+        return input;
+    }
+    if value.is_list() {
+        return without_nulls(arena, value);
+    }
+    let mut inputs = Lookup::new(input.members());
+    value.map(arena, |step, member| {
+        let input = step.key().and_then(|key| inputs.get(key)).unwrap_or(Value::NULL);
+        steps.push(step);
+        let member = excused(arena, member, input, noted, steps);
+        steps.pop();
+        member
+    })
+}
+
+/// In a list no input is known to be in a null's place, so a null member counts as left out.
+fn without_nulls<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    let value = value.map(arena, |_, child| without_nulls(arena, child));
+    if !value.members().iter().any(|member| member.1.is_null()) {
+        return value;
+    }
+    value.with_data(Value::object(arena, value.members().iter().copied().filter(|it| !it.1.is_null())).data)
+}
