@@ -1,3 +1,4 @@
+import "./policy/peers";
 import { readFileSync } from "node:fs";
 import type { PolicyPackConfig } from "@pulumi/policy";
 import { asset } from "@pulumi/pulumi";
@@ -10,11 +11,15 @@ import type { TestPack, TestPackArgs } from "./policy/testing";
 
 export * from "@pulumi/policy";
 export { isSecret, isUnknown } from "./marks";
-export type { PolicyPackArgs } from "./policy/definition";
-export type { RemediationResult, TestPack, TestPackArgs } from "./policy/testing";
+export type { SecretsMode } from "./draft/remediate";
+export type { Policies, PolicyPackArgs, ResourceValidationPolicy } from "./policy/definition";
+export { guardSecrets } from "./policy/guard";
+export type { GuardOptions } from "./policy/guard";
+export type { AddedMark, RemediationResult, TestPack, TestPackArgs } from "./policy/testing";
 export type { TestResource } from "./policy/local";
 export type { Undecided, ValidationResult, Violation } from "./policy/testing";
-export { Secret } from "./value";
+export { Secret, secret, unknown, unsecret } from "./value";
+export type { Unknown, Unsecret } from "./value";
 
 // The SDK's declarations have neither of these.
 const { UnknownValueError } = require("@pulumi/policy") as Sdk;

@@ -49,7 +49,7 @@ function locate(): string {
   try {
     return dirname(require.resolve("@pulumi/policy", { paths: [process.cwd(), __dirname] }));
   } catch {
-    throw unsupported("it is not installed.");
+    throw unsupported("it is not installed. Run `npm install @pulumi/policy @pulumi/pulumi`.");
   }
 }
 

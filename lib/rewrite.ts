@@ -1,17 +1,12 @@
 import { inspect } from "node:util";
-import { Remediation } from "./draft/remediation";
+import { checkMode, remediate } from "./draft/remediate";
+import type { SecretsMode } from "./draft/remediate";
 import type { Dialect } from "./draft/scope";
 import { Source } from "./draft/source";
 import { PropmarkError, check, checkOptions } from "./errors";
 import { native } from "./native";
 import type { Secret, Unknown, Value } from "./value";
 import { decode, encode } from "./wire";
-
-/**
- * `"copies"` marks what can be recognized as a secret that was moved, embedded or encoded. `"strict"` marks
- * everything that was changed after a secret was read, which also covers hashes and slices.
- */
-export type SecretsMode = "copies" | "strict";
 
 export interface RewriteOptions {
   /** The default is `"copies"`. */
@@ -27,12 +22,8 @@ export type Plain<T> = Value extends T
       ? T
       : { -readonly [Key in keyof T]: Plain<T[Key]> };
 
-/** @internal */
-export function isStrict(secrets: unknown): boolean {
-  const known = secrets === undefined || secrets === "copies" || secrets === "strict";
-  check(known, '`secrets` must be "copies" or "strict"');
-  return secrets === "strict";
-}
+/** A value whose members and elements can be read without a cast. */
+export type Indexable = Value & { readonly [step: string]: Indexable };
 
 const dialect: Dialect = {
   unknownError(_, steps) {
@@ -53,20 +44,21 @@ export async function rewrite<T>(
   value: T,
   edit: (draft: Plain<T>) => unknown,
   options: RewriteOptions = {},
-): Promise<Value> {
+): Promise<Indexable> {
   check(typeof edit === "function", "the edit must be a function");
   checkOptions(options, ["secrets"]);
-  const mode = { strict: isStrict(options.secrets), properties: false };
+  checkMode(options.secrets);
   const text = encode(value);
-  const source = new Source(() => native.Session.ofValues([text], false));
+  const source = new Source(() => native.Session.ofValue(text));
   try {
-    const part = await new Remediation(source, dialect, mode).run(0, edit as (draft: unknown) => unknown);
-    return decode(source.use((session) => session.whole(part ?? 0)));
+    const job = { source, dialect, secrets: options.secrets, properties: false };
+    const done = await remediate(job, 0, (draft) => edit(draft as Plain<T>));
+    return decode(source.use((session) => session.whole(done?.part ?? 0))) as Indexable;
   } catch (error) {
     const dump = inspect(error, { depth: null, maxStringLength: null, maxArrayLength: null });
-    if (source.scrubFailure(dump) === dump) throw error;
+    if (source.scrubMessage(dump) === dump) throw error;
     const { message = error } = Object(error) as { message?: unknown };
-    const why = source.scrubFailure(typeof message === "string" ? message : dump);
+    const why = source.scrubMessage(typeof message === "string" ? message : dump);
     throw new PropmarkError("POLICY_FAILED", `the edit failed: ${why}`);
   } finally {
     source.close();

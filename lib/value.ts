@@ -25,11 +25,20 @@ export interface Properties {
 
 const BRAND = Symbol.for("propmark.secret");
 
-function printAs(target: object, text: string): void {
-  const method = { value: () => text, writable: true, configurable: true };
+/** How often a secret was printed, and as what. A remediation watches it, to refuse a result that holds one. */
+export const secretPrints = { count: 0, text: "[secret]" };
+
+/** @internal */
+export function printSecret(): string {
+  secretPrints.count++;
+  return secretPrints.text;
+}
+
+function printAs(target: object, kind: string, print: () => string): void {
+  const method = { value: print, writable: true, configurable: true };
   Object.defineProperties(target, { toString: method, toJSON: method, [INSPECT]: method });
   // Deep-cloning libraries keep an object of a kind that they do not know.
-  Object.defineProperty(target, Symbol.toStringTag, { value: text.slice(1, -1) });
+  Object.defineProperty(target, Symbol.toStringTag, { value: kind });
 }
 
 let salt: string | undefined;
@@ -48,11 +57,12 @@ function fingerprint(value: unknown): string {
     .digest("hex");
 }
 
-// Deep equality in a test compares this, and a failed assertion prints it in place of the secret.
+// Deep equality in a test compares this, and a failed assertion prints it in place of the secret. Its key is
+// a string, because the looser comparisons skip symbols.
 const FINGERPRINT: PropertyDescriptor = {
   enumerable: true,
-  get(this: Content) {
-    return fingerprint(this.get());
+  get(this: Secret) {
+    return fingerprint(this.value);
   },
 };
 
@@ -63,7 +73,6 @@ class Content implements StandIn {
 
   constructor(value: unknown) {
     this.#value = value;
-    Object.defineProperty(this, "fingerprint", FINGERPRINT);
   }
 
   get(): unknown {
@@ -80,7 +89,7 @@ class Content implements StandIn {
     return bare ? this.#envelope : { ...this.#envelope, value: this.#value };
   }
 }
-printAs(Content.prototype, "[secret]");
+printAs(Content.prototype, "secret", printSecret);
 
 /** A secret value. It prints and stringifies as `[secret]`. */
 export class Secret<T = unknown> {
@@ -91,6 +100,7 @@ export class Secret<T = unknown> {
       inner = inner.value;
     }
     Object.defineProperty(this, STAND_IN, { value: new Content(inner), enumerable: true });
+    Object.defineProperty(this, "fingerprint", FINGERPRINT);
   }
 
   /** The plain value. */
@@ -105,7 +115,7 @@ export class Secret<T = unknown> {
   declare readonly toString: () => "[secret]";
   declare readonly toJSON: () => "[secret]";
 }
-printAs(Secret.prototype, "[secret]");
+printAs(Secret.prototype, "secret", printSecret);
 Object.defineProperty(Secret.prototype, BRAND, { value: true });
 brand(Secret, BRAND);
 
@@ -114,6 +124,54 @@ export function secret<T>(value: Secret<T>): Secret<T>;
 export function secret<T>(value: T): Secret<T>;
 export function secret(value: unknown): Secret {
   return value instanceof Secret ? value : new Secret(value);
+}
+
+/** What `unsecret` gives. It reads, prints and stringifies as its value. */
+export interface Unsecret<T = unknown> {
+  readonly value: T;
+}
+
+const UNSECRET = Symbol.for("propmark.unsecret");
+
+class Exemption<T> implements Unsecret<T>, StandIn {
+  constructor(readonly value: T) {}
+
+  get [STAND_IN](): StandIn {
+    return this;
+  }
+
+  get [UNSECRET](): true {
+    return true;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "unsecret";
+  }
+
+  open(): T {
+    return this.value;
+  }
+
+  toJSON(): T {
+    return this.value;
+  }
+
+  toString(): string {
+    return String(this.value);
+  }
+}
+
+/**
+ * In what a remediation or `rewrite` returns: says that a value is neither a copy of a secret nor derived from
+ * one, whatever it looks like. A slot that was secret stays so, and so does a `Secret` in the value.
+ */
+export function unsecret<T>(value: T): Unsecret<T> {
+  return new Exemption(value);
+}
+
+/** @internal */
+export function isUnsecret(value: unknown): value is Unsecret {
+  return isObject(value) && UNSECRET in value;
 }
 
 /** Our `Secret`, or the policy SDK's. */
@@ -137,7 +195,7 @@ export interface Unknown {
 
 function makeUnknown(): Unknown {
   const prototype = {};
-  printAs(prototype, "[unknown]");
+  printAs(prototype, "unknown", () => "[unknown]");
   const standIn: StandIn = { open: () => UNKNOWN };
   return Object.freeze(
     Object.create(prototype, { [STAND_IN]: { value: standIn, enumerable: true } }) as Unknown,

@@ -10,9 +10,11 @@ use propmark::value::Arena;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let arena = &Arena::new();
-    let _ = (analyzer::open(arena, bytes, false), analyzer::open(arena, bytes, true));
-    let _ = (analyzer::read_config(bytes), analyzer::read_stack_tags(bytes));
+    let _ = (analyzer::open(arena, bytes, analyzer::Subject::Resource), analyzer::open(arena, bytes, analyzer::Subject::Stack));
+    let _ = (analyzer::read_config(bytes), analyzer::read_stack(bytes));
     let Ok(value) = input::from_struct(arena, bytes).and_then(analyzer::as_properties) else { return };
+    // A decoy has the shape of its value, whatever the secrets hold.
+    assert_eq!(propmark::remediate::decoy::of(arena, value).length(), value.length());
     let written = wire::to_struct(arena, value);
     let again = input::from_struct(arena, &written).unwrap();
     assert!(again.same_data(value));

@@ -21,6 +21,8 @@ function copy(value: unknown, builtIn: Clone, copies: Map<object, unknown>): unk
   const standIn = standInOf(value);
   if (standIn && !(standIn instanceof Draft)) return value;
   if (!standIn && !isPlain(value)) return isSdkSecret(value) ? value : builtIn(value);
+  const whole = standIn?.plain();
+  if (whole) return copies.set(value, whole).get(value);
   const result = (Array.isArray(value) ? Object.assign([], value) : { ...value }) as Fields;
   copies.set(value, result);
   for (const key of Object.keys(result)) {

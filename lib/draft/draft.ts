@@ -2,12 +2,14 @@ import { INSPECT, SECRET, SIGNATURE, STAND_IN } from "../envelope";
 import { isObject, isSentinel, peel, put, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
 import { checkCount } from "../limits";
-import { redact } from "../marks";
-import { Secret, isSecretObject } from "../value";
+import { containsSecret, redact } from "../marks";
+import { Secret, isSecretObject, isUnsecret, printSecret } from "../value";
 import { overwrite } from "./cell";
 import type { Cell, Written } from "./cell";
 import { listMethods } from "./list";
+import { plainCopy } from "./plain";
 import type { Reading, Scope } from "./scope";
+import { Token } from "./token";
 
 /** One place in the original. The slots of the roots have no draft, and a part's index for their step. */
 export class Slot implements StandIn {
@@ -67,7 +69,9 @@ export function view(
 
 function inspectDraft(this: object): unknown {
   try {
-    return redact(this);
+    const shown = redact(this);
+    if (containsSecret(this)) printSecret();
+    return shown;
   } catch {
     return "[properties that cannot be serialized]";
   }
@@ -96,6 +100,9 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   /** A spread lists the keys, then asks for each one's descriptor right before it reads it. */
   #listed = false;
   #described: string | undefined;
+  /** The keys that were listed, for as long as they are read in that order, and the index of the last read. */
+  #turns: (string | symbol)[] | undefined;
+  #turn = -1;
 
   constructor(
     readonly slot: Slot,
@@ -172,8 +179,41 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   /** What the policy wrote to a secret slot, or marked, reads as plain too, and is a secret from then on. */
   #readBack(cell: Written, key: string | undefined): unknown {
-    const value = isSecretObject(cell.value) ? cell.value.value : cell.value;
-    if (this.secret || this.#isSecret(cell)) this.slot.scope.readAdded(value, key);
+    const { scope } = this.slot;
+    const [marked, exempt] = [isSecretObject(cell.value), isUnsecret(cell.value)];
+    const value = marked || exempt ? (cell.value as { value: unknown }).value : cell.value;
+    if (exempt) scope.readExempted(value, key);
+    if (!this.secret && !this.#isSecret(cell)) return value;
+    const shown = scope.readAdded(value, key);
+    if (!Object.is(shown, value)) cell.value = marked ? new Secret(shown) : shown;
+    return shown;
+  }
+
+  /** All of it as new plain data, unless it was written to or holds what JSON cannot say. Far faster than the proxy. */
+  plain(): object | undefined {
+    const copy = this.dirty ? undefined : plainCopy(this.#base);
+    if (copy && (copy.hadSecrets || this.secret)) this.slot.scope.readSecret(this.slot.draft, this.slot.step, "whole");
+    return copy?.data;
+  }
+
+  #toJson(): object {
+    const level = () => this.mapCells((cell) => this.read(cell, "name"));
+    return this.plain() ?? (this.isList ? level() : { ...level() });
+  }
+
+  #howRead(key: string): Reading {
+    const turns = this.#turns;
+    const spread = this.#described === key;
+    this.#described = undefined;
+    if (turns && turns[this.#turn + 1] === key) this.#turn++;
+    if (turns && (turns[this.#turn] !== key || (spread && turns.length > 1))) this.#turns = undefined;
+    return spread ? "bulk" : this.#turns ? "inTurn" : "name";
+  }
+
+  #getFrozen(target: Fields, key: string | symbol, receiver: unknown): unknown {
+    const value: unknown = Reflect.get(target, key, receiver);
+    const standIn = isObject(value) && standInOf(value);
+    if (standIn instanceof Token) standIn.onlyFrozen = false;
     return value;
   }
 
@@ -209,13 +249,13 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   get(target: Fields, key: string | symbol, receiver: unknown): unknown {
     if (key === STAND_IN) return receiver === this.proxy ? this : undefined;
-    if (this.#frozen) return Reflect.get(target, key, receiver);
+    if (this.#frozen) return this.#getFrozen(target, key, receiver);
     if (this.isList && key === "length") return (this.#cells ?? this.#base).length;
     if (typeof key === "string") {
-      const how = this.#described === key ? "bulk" : "name";
-      this.#described = undefined;
       const cell = this.#cell(key);
-      if (cell !== undefined) return this.read(cell, how, key);
+      if (cell !== undefined) return this.read(cell, this.#listed ? this.#howRead(key) : "name", key);
+      this.#described = undefined;
+      if (key === "toJSON" && !this.dirty && receiver === this.proxy) return () => this.#toJson();
       if (this.isList && listMethods.has(key)) return listMethods.get(key);
     }
     return Reflect.get(this.isList ? Array.prototype : Object.prototype, key, receiver);
@@ -246,7 +286,8 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   ownKeys(target: Fields): (string | symbol)[] {
     this.#listed = true;
-    return Reflect.ownKeys(this.#frozen ? target : (this.#cells ?? this.#base));
+    this.#turn = -1;
+    return (this.#turns = Reflect.ownKeys(this.#frozen ? target : (this.#cells ?? this.#base)));
   }
 
   getOwnPropertyDescriptor(target: Fields, key: string | symbol): PropertyDescriptor | undefined {
@@ -266,7 +307,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   preventExtensions(target: Fields): boolean {
     if (!this.#frozen) {
-      const values = this.mapCells((cell) => this.read(cell, "bulk"));
+      const values = this.mapCells((cell) => this.read(cell, "frozen"));
       for (const key of Object.keys(values)) put(target, key, values[key]);
       Object.defineProperty(target, INSPECT, { enumerable: false });
       this.#frozen = true;

@@ -2,9 +2,10 @@
 
 import { SIGNATURE, UNKNOWN, isObject, isPlainObject, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
+import { isUnsecret } from "../value";
 import { Encoder, invalid } from "../wire";
 import { Draft, Slot } from "./draft";
-import type { Remediation } from "./remediation";
+import type { Run } from "./run";
 import { Token } from "./token";
 
 interface Output {
@@ -29,8 +30,8 @@ export class Outcome extends Encoder {
   #kept = new Map<Draft | undefined, Set<Step>>();
 
   constructor(
-    private readonly run: Remediation,
-    private readonly settled: Map<Fields, { value: unknown }> = new Map(),
+    private readonly run: Run,
+    private readonly resolved: Map<Fields, { value: unknown }> = new Map(),
   ) {
     super(false);
   }
@@ -41,7 +42,7 @@ export class Outcome extends Encoder {
     // In `{ ...props, a: secret(props.a) }`, the spread's token only makes way for the other.
     const named = new Set([...this.#carried].filter((token) => !token.inBulk).map(place));
     const excused = (token: Token) =>
-      token.inBulk && !token.stringified && (named.has(place(token)) || !this.#holds(token.slot));
+      token.inBulk && !token.stringified && (token.onlyFrozen || named.has(place(token)) || !this.#holds(token.slot));
     const lost = (token: Token) => token.used || !(this.#carried.has(token) || excused(token));
     return this.run.tokenIn(text) ?? [...this.run.tokens.values()].find(lost);
   }
@@ -72,6 +73,10 @@ export class Outcome extends Encoder {
   }
 
   protected override standIn(standIn: StandIn): unknown {
+    if (isUnsecret(standIn)) {
+      const value = this.prepare(standIn.value);
+      return value === undefined ? value : { [SIGNATURE]: "unsecret", value };
+    }
     const slot = standIn instanceof Draft || standIn instanceof Token ? standIn.slot : standIn;
     if (!(slot instanceof Slot) || slot.scope !== this.run) return super.standIn(standIn);
     if (standIn instanceof Draft && standIn.dirty) return this.#edited(standIn);
@@ -96,8 +101,8 @@ export class Outcome extends Encoder {
   }
 
   protected override pending(value: Fields): unknown {
-    const settled = this.settled.get(value);
-    if (settled) return this.prepare(settled.value);
+    const resolved = this.resolved.get(value);
+    if (resolved) return this.prepare(resolved.value);
     this.waiting.add(value);
     return null;
   }

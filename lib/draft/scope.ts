@@ -4,8 +4,11 @@ import { Draft, view } from "./draft";
 import type { Slot } from "./draft";
 import type { Source } from "./source";
 
-/** How a slot was read: by its name, in bulk as a spread does, or with all that is below it. */
-export type Reading = "name" | "bulk" | "whole";
+/**
+ * How a slot was read: by its `name`; by name but `inTurn`, as a loop over the keys does; in `bulk`, as a spread
+ * does; because its draft was `frozen`; or `whole`, with all that is below it.
+ */
+export type Reading = "name" | "inTurn" | "bulk" | "frozen" | "whole";
 
 /** What differs between a policy and `rewrite`. */
 export interface Dialect {
@@ -30,7 +33,7 @@ export class Scope {
 
   constructor(
     readonly source: Source,
-    protected readonly dialect: Dialect,
+    readonly dialect: Dialect,
   ) {}
 
   /** A draft of a part. Most validators only read, so one that was not written to serves the next as well. */
@@ -45,7 +48,13 @@ export class Scope {
 
   readSecret(_draft: Draft | undefined, _step: Step, _how: Reading): void {}
 
-  readAdded(_value: unknown, _key: string | undefined): void {}
+  /** The policy reads back a secret of its own making. Gives what stands there from now on. */
+  readAdded(value: unknown, _key: string | undefined): unknown {
+    return value;
+  }
+
+  /** The policy reads back what it wrote through `unsecret`. */
+  readExempted(_value: unknown, _key: string | undefined): void {}
 
   readUnknown(slot: Slot, sentinel: string, _how: Reading): unknown {
     throw this.unknownError(slot, sentinel);

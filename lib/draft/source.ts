@@ -23,6 +23,15 @@ class Part implements StandIn {
   }
 }
 
+/** Opens sessions that also seek the secrets of the stack's configuration, given as text for the core. */
+export function configured(open: () => Session, config: string | undefined): () => Session {
+  return () => {
+    const session = open();
+    if (config !== undefined) session.setConfig(config);
+    return session;
+  };
+}
+
 /** The values of one request. The core holds them, and each part is parsed once for all policies. */
 export class Source {
   #open: () => Session;
@@ -42,6 +51,8 @@ export class Source {
       if (!this.#session) {
         this.#session = this.#open();
         for (const earlier of this.#history) earlier(this.#session);
+        // Nothing will close this one.
+        this.#session.reportMemory();
       }
       return call(this.#session);
     });
@@ -76,13 +87,14 @@ export class Source {
     return node;
   }
 
+  /** For a key, a name or a path. */
   scrub(text: string): string {
-    return this.use((session) => session.scrub(text, false));
+    return this.use((session) => session.scrub(text));
   }
 
-  /** An error's text also loses pieces of secrets, because runtimes quote the start of a bad argument. */
-  scrubFailure(text: string): string {
-    return this.use((session) => session.scrub(text, true));
+  /** A message also loses pieces of secrets, because parsers and runtimes quote excerpts. */
+  scrubMessage(text: string): string {
+    return this.use((session) => session.scrubMessage(text));
   }
 
   close(): void {

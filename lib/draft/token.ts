@@ -1,10 +1,13 @@
 import { INSPECT, STAND_IN } from "../envelope";
 import type { StandIn } from "../envelope";
 import type { Slot } from "./draft";
+import type { Reading } from "./scope";
 
 /**
  * What a remediation gets for an unknown. It can be put somewhere, and any other use throws. Testing it for
  * truth or equality cannot be trapped, so each read makes a new token, which must turn up in the result.
+ *
+ * Libraries that copy data ask each value what it is. Such a probe is no use of the token.
  */
 export class Token implements ProxyHandler<object>, StandIn {
   readonly proxy: object = new Proxy({ [INSPECT]: () => "[unknown]" }, this);
@@ -13,15 +16,34 @@ export class Token implements ProxyHandler<object>, StandIn {
   used = false;
   /** Its text was handed out, and nothing traps what is done to a string. */
   stringified = false;
+  /** It was put in a draft that was frozen, and only libraries have taken it out since. */
+  onlyFrozen: boolean;
+  /** It was read along with its siblings, so the policy may never have looked at it. */
+  inBulk: boolean;
 
   constructor(
     readonly slot: Slot,
     readonly sentinel: string,
     /** It stands for the token in JSON text. */
     readonly text: string,
-    /** It was read along with its siblings, so the policy may never have looked at it. */
-    readonly inBulk: boolean,
-  ) {}
+    private readonly how: Reading,
+    /** The token that was made just before it. */
+    private readonly previous: Token | undefined,
+  ) {
+    this.inBulk = how !== "name" && how !== "inTurn";
+    this.onlyFrozen = how === "frozen";
+  }
+
+  /** A read in turn and then a probe is a library's copying, which may have read the slot twice in a row. */
+  #probed(): undefined {
+    this.onlyFrozen = this.how === "frozen";
+    if (this.how !== "inTurn") return;
+    this.inBulk = true;
+    const { previous, slot } = this;
+    if (previous?.how === "inTurn" && previous.slot.draft === slot.draft && previous.slot.step === slot.step) {
+      previous.inBulk = true;
+    }
+  }
 
   needed(): Error {
     this.used = true;
@@ -34,7 +56,10 @@ export class Token implements ProxyHandler<object>, StandIn {
 
   get(_: object, key: string | symbol): unknown {
     if (key === STAND_IN) return this;
-    if (key === Symbol.toStringTag) return "Unknown";
+    if (key === Symbol.toStringTag) return this.#probed() ?? "Unknown";
+    // The language's own symbols iterate, spread or convert.
+    const isProbe = typeof key === "symbol" ? !key.description?.startsWith("Symbol.") : key === "constructor";
+    if (isProbe) return this.#probed();
     if (key === "then") return undefined;
     if (key !== "toJSON") throw this.needed();
     return () => {
@@ -52,7 +77,8 @@ export class Token implements ProxyHandler<object>, StandIn {
     throw this.needed();
   }
 
-  getOwnPropertyDescriptor(): never {
+  getOwnPropertyDescriptor(_: object, key: string | symbol): undefined {
+    if (typeof key === "symbol") return undefined;
     throw this.needed();
   }
 

@@ -1,18 +1,27 @@
 // What a pack declares: checked once, and described to the engine.
 
 import type * as sdk from "@pulumi/policy";
+import { checkMode } from "../draft/remediate";
+import type { SecretsMode } from "../draft/remediate";
 import { isObject } from "../envelope";
 import { check } from "../errors";
-import { isStrict } from "../rewrite";
-import type { SecretsMode } from "../rewrite";
+
+/** The SDK's policy on one resource, and one more setting. */
+export interface ResourceValidationPolicy extends sdk.ResourceValidationPolicy {
+  /** How much of what its remediation changes is marked secret. The default is the pack's. */
+  secrets?: SecretsMode;
+}
+
+export type Policies = (ResourceValidationPolicy | sdk.StackValidationPolicy)[];
 
 /** The SDK's arguments for a pack, and one more. */
 export interface PolicyPackArgs extends sdk.PolicyPackArgs {
+  policies: Policies;
   /** How much of what a remediation changes is marked secret. The default is `"copies"`. */
   secrets?: SecretsMode;
 }
 
-export type AnyPolicy = sdk.ResourceValidationPolicy & Partial<sdk.StackValidationPolicy>;
+export type AnyPolicy = ResourceValidationPolicy & Partial<sdk.StackValidationPolicy>;
 
 export interface Definition {
   name: string;
@@ -44,12 +53,14 @@ export function checkDefinition({ name, args }: Definition): void {
     typeof name === "string" && /^[\w.-]{1,100}$/.test(name),
     `Invalid policy pack name "${name}": use up to 100 letters, digits, hyphens, underscores and periods.`,
   );
-  isStrict(args.secrets);
+  checkMode(args.secrets);
   check(!("secret" in args || "strict" in args), 'strict mode is turned on with `secrets: "strict"`');
   levelNumber(args.enforcementLevel || "advisory");
   const policies: unknown = args.policies ?? [];
   check(Array.isArray(policies) && policies.every(isObject), "`policies` must be a list of objects");
-  for (const { name: policy, configSchema, enforcementLevel } of args.policies ?? []) {
+  for (const { name: policy, configSchema, enforcementLevel, ...rest } of (args.policies ?? []) as AnyPolicy[]) {
+    checkMode(rest.secrets);
+    check(!("secret" in rest), `Policy '${policy}' has \`secret\`; the setting is named \`secrets\`.`);
     check(policy !== "all", 'Invalid policy name "all": in a configuration, it stands for every policy.');
     check(
       !configSchema?.properties?.enforcementLevel && !configSchema?.required?.includes("enforcementLevel"),
@@ -68,7 +79,7 @@ export function splitConfig(entry: sdk.PolicyPackConfig[string]): [sdk.Enforceme
   return [enforcementLevel, settings];
 }
 
-/** The JSON of `AnalyzerInfo` in `src/rpc/analyzer.rs`. */
+/** The JSON of `AnalyzerInfo` in `src/remediate/analyzer.rs`. */
 export function describePack({ name, version, args, initialConfig = {} }: Definition): string {
   const present = (fields: object) =>
     Object.fromEntries(Object.entries(fields).filter(([, v]) => v !== null));

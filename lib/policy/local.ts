@@ -1,7 +1,8 @@
 // What the engine does for a pack, where there is no engine: it configures the policies and describes resources.
 
-import type { Policies, PolicyPackConfig, PolicyResourceOptions } from "@pulumi/policy";
-import { Source } from "../draft/source";
+import type { EnforcementLevel, Policies, PolicyConfigSchema, PolicyPackConfig, PolicyResourceOptions } from "@pulumi/policy";
+import type { Session } from "../../native/binding";
+import { Source, configured } from "../draft/source";
 import { isObject } from "../envelope";
 import { check } from "../errors";
 import { native } from "../native";
@@ -26,11 +27,12 @@ export interface TestResource {
 
 interface Configurable {
   policies: Policies;
+  enforcementLevel?: EnforcementLevel;
   config?: PolicyPackConfig;
 }
 
 /** Each policy's level and settings, as the engine works them out. */
-export function configure({ policies = [], config = {} }: Configurable): Map<string, Configured> {
+export function configure({ policies = [], config = {}, enforcementLevel: packLevel }: Configurable): Map<string, Configured> {
   check(isObject(config), "`config` must be an object");
   const entries = new Map(Object.entries(config).map(([name, entry]) => [name, splitConfig(entry)]));
   for (const [name, [level]] of entries) {
@@ -41,15 +43,28 @@ export function configure({ policies = [], config = {} }: Configurable): Map<str
     if (level) levelNumber(level);
   }
   return new Map(
-    policies.map(({ name, configSchema }) => {
+    policies.map(({ name, configSchema, enforcementLevel }) => {
       const [level = entries.get("all")?.[0], settings] = entries.get(name) ?? [];
       const defaults = Object.entries(configSchema?.properties ?? {}).map(([key, schema]) => [
         key,
         schema.default,
       ]);
-      return [name, { level, settings: JSON.stringify({ ...Object.fromEntries(defaults), ...settings }) }];
+      const text = JSON.stringify({ ...Object.fromEntries(defaults), ...settings });
+      if (configSchema && (level ?? enforcementLevel ?? packLevel) !== "disabled") checkSettings(name, configSchema, text);
+      return [name, { level, settings: text }];
     }),
   );
+}
+
+/** Refuses settings that the engine would refuse. The error names no value. */
+function checkSettings(policy: string, { properties, required }: PolicyConfigSchema, settings: string): void {
+  // Loaded here, since a pack that is served never needs it.
+  const { validate } = require("jsonschema") as typeof import("jsonschema");
+  const schema = { type: "object", properties, required } as import("jsonschema").Schema;
+  const faults = validate(JSON.parse(settings), schema).errors.map(
+    ({ property, message }) => `${property.replace(/^instance\.?/, "") || "it"} ${message}`,
+  );
+  check(faults.length === 0, `the config of policy '${policy}' is invalid: ${faults.join("; ")}`);
 }
 
 export function describe(resources: TestResource[]): Described[] {
@@ -82,10 +97,17 @@ export function describe(resources: TestResource[]): Described[] {
   );
 }
 
+export interface RequestOptions {
+  /** The stack's configuration by key. Its secrets are sought. */
+  stackConfig?: object;
+  makeSource?: (open: () => Session) => Source;
+}
+
 /** Opens a request for these resources, and closes it after the answer. */
 export async function withRequest<T>(
   resources: TestResource[],
   answer: (request: Request) => Promise<T>,
+  { stackConfig, makeSource = (open) => new Source(open) }: RequestOptions = {},
 ): Promise<T> {
   const typed = Array.isArray(resources) && resources.every((resource) => typeof resource?.type === "string");
   check(typed, "each resource must be an object with a `type`");
@@ -93,7 +115,7 @@ export async function withRequest<T>(
     encode(props ?? {}),
     encode(provider?.props ?? {}),
   ]);
-  const source = new Source(() => native.Session.ofValues(roots, true));
+  const source = makeSource(configured(() => native.Session.ofResources(roots), stackConfig && encode(stackConfig)));
   try {
     return await answer({ source, resources: describe(resources) });
   } finally {

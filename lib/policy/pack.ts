@@ -2,7 +2,8 @@
 
 import type { EnforcementLevel, ReportViolation, Severity } from "@pulumi/policy";
 import { withDraftClone } from "../draft/clone";
-import { Remediation } from "../draft/remediation";
+import { remediate } from "../draft/remediate";
+import type { Remediated } from "../draft/remediate";
 import { Scope } from "../draft/scope";
 import type { Dialect } from "../draft/scope";
 import { isObject } from "../envelope";
@@ -20,7 +21,7 @@ import type { Sdk } from "./sdk";
 export type Finding = { policy: string; description?: string } & (
   | (Graded & { kind: "violation"; /** The report, without the description. */ detail?: string })
   | (Graded & { kind: "undecided"; path: string })
-  | { kind: "remediated"; part: number }
+  | ({ kind: "remediated" } & Remediated)
   | { kind: "notApplicable"; reason: string }
 );
 
@@ -93,20 +94,19 @@ export class Pack {
 
   async remediate(request: Request): Promise<Finding[]> {
     const { source, resources } = request;
-    const mode = { strict: this.definition.args.secrets === "strict", properties: true };
     const findings: Finding[] = [];
     let current = 0;
     for (const policy of this.#policies) {
       if (this.#level(policy) !== "remediate" || !isResourcePolicy(policy)) continue;
       if (!this.#applies(policy, "remediateResource", request, findings)) continue;
-      const scope = new Remediation(source, this.#dialect, mode);
+      const secrets = policy.secrets ?? this.definition.args.secrets;
       try {
-        const part = await scope.run(current, (props) =>
+        const done = await remediate({ source, dialect: this.#dialect, secrets, properties: true }, current, (props, scope) =>
           policy.remediateResource?.(this.#args(policy, showResource(scope, resources[0], props, 1))),
         );
-        if (part === undefined) continue;
-        current = part;
-        findings.push({ kind: "remediated", policy: policy.name, description: policy.description, part });
+        if (!done) continue;
+        current = done.part;
+        findings.push({ kind: "remediated", policy: policy.name, description: policy.description, ...done });
       } catch (thrown) {
         findings.push(this.#interpret(thrown, policy, "remediation", request));
       }
@@ -189,12 +189,13 @@ export class Pack {
   #reporter(policy: AnyPolicy, request: Request, findings: Finding[]): ReportViolation {
     let urns: Set<string> | undefined;
     const scrub = (text: unknown) => (text ? request.source.scrub(`${text as string}`) : undefined);
+    const scrubMessage = (text: unknown) => (text ? request.source.scrubMessage(`${text as string}`) : undefined);
     const scrubUrn = (urn: string) =>
       (urns ??= new Set(request.resources.map((one) => one.urn))).has(urn) ? urn : scrub(urn);
     return (said: string | Report, urn?: string) => {
       const report: Report = isObject(said) ? said : { urn };
-      const description = scrub(report.description) ?? policy.description;
-      const detail = scrub(isObject(said) ? report.message : said);
+      const description = scrubMessage(report.description) ?? policy.description;
+      const detail = scrubMessage(isObject(said) ? report.message : said);
       findings.push({
         kind: "violation",
         policy: scrub(report.name) ?? policy.name,
@@ -217,7 +218,7 @@ export class Pack {
   ): Finding {
     const { name, description, severity } = policy;
     if (thrown instanceof NotApplicable) {
-      return { kind: "notApplicable", policy: name, reason: source.scrub(`${thrown.reason ?? ""}`) };
+      return { kind: "notApplicable", policy: name, reason: source.scrubMessage(`${thrown.reason ?? ""}`) };
     }
     const who = `${role} '${name}' from policy pack '${this.definition.name}@v${this.definition.version}'`;
     if (isObject(thrown) && "unknownTypeSentinel" in thrown) {
@@ -232,8 +233,8 @@ export class Pack {
     const context = `Error ${role === "policy" ? "validating" : "remediating"} resource with ${who}:\n`;
     if (thrown instanceof PropmarkError) {
       const path = thrown.path === undefined ? undefined : source.scrub(thrown.path);
-      throw new PropmarkError(thrown.code, context + source.scrub(thrown.message), path);
+      throw new PropmarkError(thrown.code, context + source.scrubMessage(thrown.message), path);
     }
-    throw new PropmarkError("POLICY_FAILED", context + source.scrubFailure(describeThrown(thrown)));
+    throw new PropmarkError("POLICY_FAILED", context + source.scrubMessage(describeThrown(thrown)));
   }
 }

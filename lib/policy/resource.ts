@@ -6,7 +6,7 @@ import type { Source } from "../draft/source";
 import { put } from "../envelope";
 import type { Fields } from "../envelope";
 
-/** As `src/rpc/analyzer.rs` writes it. */
+/** As `src/remediate/analyzer.rs` writes it. */
 export interface Described {
   type: string;
   urn: string;

@@ -1,9 +1,11 @@
 // The Analyzer service. Messages stay bytes here: the core decodes and encodes them.
 
 import * as grpc from "@grpc/grpc-js";
-import { Source } from "../draft/source";
+import type { Session } from "../../native/binding";
+import { Source, configured } from "../draft/source";
 import { PropmarkError, check } from "../errors";
 import { core, native } from "../native";
+import { guardUncaught, rememberSecrets } from "../uncaught";
 import { LEVELS, describePack, levelNumber, severityNumber } from "./definition";
 import type { Definition } from "./definition";
 import { Pack } from "./pack";
@@ -19,19 +21,22 @@ const EMPTY = Buffer.alloc(0);
 
 type Handler = (request: Buffer) => Uint8Array | Promise<Uint8Array>;
 
-async function withRequest(bytes: Buffer, stack: boolean, answer: (request: Request) => Promise<Uint8Array>) {
-  const source = new Source(() => native.Session.ofRequest(bytes, stack));
-  try {
-    const resources = JSON.parse(source.use((session) => session.takeResources())) as Described[];
-    return await answer({ source, resources });
-  } finally {
-    source.close();
-  }
-}
-
 /** Each method of the service, from the bytes of a request to those of its response. */
 export function handlers(pack: Pack, sdk: Sdk): Record<string, Handler> {
   const from = { pack: pack.definition.name, version: pack.definition.version };
+  /** The secret part of the stack's configuration, as text for the core. */
+  let config: string | undefined;
+  const remember = (secrets: string) => secrets === "[]" || rememberSecrets(secrets);
+  async function withRequest(open: () => Session, answer: (request: Request) => Promise<Uint8Array>) {
+    const source = new Source(configured(open, config));
+    try {
+      const resources = JSON.parse(source.use((session) => session.takeResources())) as Described[];
+      remember(source.use((session) => session.secrets()));
+      return await answer({ source, resources });
+    } finally {
+      source.close();
+    }
+  }
   const respond = (findings: Finding[], list: string, convert: (finding: Finding) => object) =>
     JSON.stringify({
       [list]: findings
@@ -50,16 +55,19 @@ export function handlers(pack: Pack, sdk: Sdk): Record<string, Handler> {
   };
 
   return {
-    Analyze: (bytes) => withRequest(bytes, false, async (request) => diagnose(await pack.validate(request))),
+    Analyze: (bytes) => withRequest(() => native.Session.ofRequest(bytes), async (request) => diagnose(await pack.validate(request))),
     AnalyzeStack: (bytes) =>
-      withRequest(bytes, true, async (request) => diagnose(await pack.validateStack(request))),
+      withRequest(() => native.Session.ofStackRequest(bytes), async (request) => diagnose(await pack.validateStack(request))),
     Remediate: (bytes) =>
-      withRequest(bytes, false, async (request) => {
+      withRequest(() => native.Session.ofRequest(bytes), async (request) => {
         const findings = await pack.remediate(request);
         const response = respond(findings, "remediations", (finding) => ({
           ...finding,
           diagnostic: "message" in finding ? finding.message : "",
         }));
+        for (const finding of findings) {
+          if (finding.kind === "remediated" && finding.addsSecrets) remember(request.source.use((session) => session.secrets(finding.part)));
+        }
         const parts = findings.flatMap((finding) => ("part" in finding ? finding.part : []));
         return request.source.use((session) => session.remediateResponse(response, parts));
       }),
@@ -76,7 +84,10 @@ export function handlers(pack: Pack, sdk: Sdk): Record<string, Handler> {
       return EMPTY;
     },
     ConfigureStack(bytes) {
-      pack.setStackTags(JSON.parse(core(() => native.readStackTags(bytes))) as Record<string, string>);
+      const stack = JSON.parse(core(() => native.readStack(bytes))) as Record<"tags" | "secrets", object>;
+      pack.setStackTags(stack.tags as Record<string, string>);
+      config = JSON.stringify(stack.secrets);
+      rememberSecrets(config);
       return EMPTY;
     },
   };
@@ -113,6 +124,7 @@ export function serve(definition: Definition, sdk: Sdk): void {
     return stop(error as Error);
   }
   state[SERVING] = definition.name;
+  guardUncaught();
 
   const server = new grpc.Server({
     "grpc.max_receive_message_length": MAX_MESSAGE,

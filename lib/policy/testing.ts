@@ -1,6 +1,7 @@
-import type { EnforcementLevel, PolicyPackConfig, Severity } from "@pulumi/policy";
+import type { EnforcementLevel, PolicyPackConfig, ResourceValidationArgs, Severity } from "@pulumi/policy";
 import { isObject } from "../envelope";
 import { check } from "../errors";
+import { isSecret } from "../marks";
 import type { Properties } from "../value";
 import { decode } from "../wire";
 import { levelNumber } from "./definition";
@@ -9,6 +10,7 @@ import { configure, withRequest } from "./local";
 import type { TestResource } from "./local";
 import { Pack } from "./pack";
 import type { Finding } from "./pack";
+import type { Request } from "./resource";
 import type { Sdk } from "./sdk";
 
 /** A pack's arguments, and what the engine would tell it. */
@@ -16,6 +18,8 @@ export interface TestPackArgs extends PolicyPackArgs {
   /** As a user's policy config. It lies over the defaults in each `configSchema`, and `all` sets every level. */
   config?: PolicyPackConfig;
   stackTags?: Record<string, string>;
+  /** The stack's configuration by key, such as `app:dbPassword`. The `Secret`s in it are sought. */
+  stackConfig?: Record<string, unknown>;
 }
 
 /** A policy that needed an unknown. The engine shows its message as an advisory. */
@@ -34,9 +38,26 @@ export interface Violation {
   severity?: Severity;
 }
 
+/** A mark that propmark added to what a remediation returned. */
+export interface AddedMark {
+  path: string;
+  /**
+   * It was a secret that was `moved`; holds a `copy` of one; has a `key` that holds one; is `derived` from one;
+   * was written in `strict` mode after one was read; or has `overwritten` one.
+   */
+  reason: "moved" | "copy" | "key" | "derived" | "strict" | "overwritten";
+  /**
+   * The secret's path in the properties, or under `provider` or `config`. For `derived` and `strict`, the
+   * secrets that were read, with commas between them.
+   */
+  source: string;
+}
+
 export interface RemediationResult {
-  /** The inputs that the engine would go on with. */
-  props: Properties;
+  /** The inputs that the engine would go on with, typed as a policy's are. They may hold `Secret`s and `unknown`. */
+  props: ResourceValidationArgs["props"];
+  /** Each mark in `props` that propmark added, and why. */
+  marks: AddedMark[];
   /** The policies that returned properties, in order. */
   applied: string[];
   undecided: Undecided[];
@@ -60,6 +81,16 @@ function undecidedIn(findings: Finding[]): Undecided[] {
     .map(({ policy, message, path }) => ({ policy, message, path }));
 }
 
+function remediated({ source }: Request, findings: Finding[]): RemediationResult {
+  const applied = findings.filter((finding) => finding.kind === "remediated");
+  const props = decode(source.use((session) => session.whole(applied.at(-1)?.part ?? 0))) as Properties;
+  const added = JSON.parse(source.use((session) => session.explanations())) as AddedMark[];
+  // A later policy may have dropped or moved what an earlier one wrote. A path with a secret key cannot be followed.
+  const stands = ({ path }: AddedMark) => path.includes("[secret]") || isSecret(props, path);
+  const marks = [...new Map(added.filter(stands).map((mark) => [mark.path, mark])).values()];
+  return { props, marks, applied: applied.map(({ policy }) => policy), undecided: undecidedIn(findings) };
+}
+
 function verdict(findings: Finding[]): ValidationResult {
   const violations = findings
     .filter((finding) => finding.kind === "violation")
@@ -76,17 +107,13 @@ export function makeTestPack(args: TestPackArgs, sdk: Sdk): TestPack {
   const pack = new Pack({ name: "test", version: "0.0.0", args }, sdk);
   pack.config = configure(args);
   pack.setStackTags(args.stackTags ?? {});
+  const { stackConfig } = args;
+  check(stackConfig === undefined || isObject(stackConfig), "`stackConfig` must be an object");
+  const ask = <T>(resources: TestResource[], answer: (request: Request) => Promise<T>) =>
+    withRequest(resources, answer, { stackConfig });
   return {
-    remediate: (resource) =>
-      withRequest([resource], async (request) => {
-        const findings = await pack.remediate(request);
-        const applied = findings.filter((finding) => finding.kind === "remediated");
-        const props = decode(
-          request.source.use((session) => session.whole(applied.at(-1)?.part ?? 0)),
-        ) as Properties;
-        return { props, applied: applied.map(({ policy }) => policy), undecided: undecidedIn(findings) };
-      }),
-    validate: (resource) => withRequest([resource], async (request) => verdict(await pack.validate(request))),
-    validateStack: (all) => withRequest(all, async (request) => verdict(await pack.validateStack(request))),
+    remediate: (resource) => ask([resource], async (request) => remediated(request, await pack.remediate(request))),
+    validate: (resource) => ask([resource], async (request) => verdict(await pack.validate(request))),
+    validateStack: (all) => ask(all, async (request) => verdict(await pack.validateStack(request))),
   };
 }

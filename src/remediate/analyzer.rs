@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use prost::Message;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -11,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::remediate::Session;
 use crate::secrets::input;
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Data, Value};
 
 const PROPERTIES: u64 = 2;
 const PROVIDER: u64 = 6;
@@ -70,7 +71,12 @@ struct ConfigureRequest {
 }
 
 #[derive(Message)]
+#[prost(skip_debug)]
 struct ConfigureStackRequest {
+    #[prost(string, repeated, tag = "6")]
+    secret_keys: Vec<String>,
+    #[prost(btree_map = "string, string", tag = "7")]
+    config: BTreeMap<String, String>,
     #[prost(btree_map = "string, string", tag = "8")]
     tags: BTreeMap<String, String>,
 }
@@ -168,7 +174,7 @@ fn from_json<'de, T: Deserialize<'de>>(text: &'de str) -> Result<T> {
     })
 }
 
-fn to_json(value: &impl Serialize) -> String {
+pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
@@ -191,9 +197,16 @@ pub fn encode_remediations(session: &Session, text: &str, parts: &[u32]) -> Resu
     Ok(response.encode_to_vec())
 }
 
+/// What a request is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Resource,
+    Stack,
+}
+
 /// Reads the resource of a request, or all those of a stack. Gives a JSON list that describes them, and a
 /// session whose roots are each resource's properties followed by its provider's.
-pub fn open<'a>(arena: &'a Arena, request: &'a [u8], stack: bool) -> Result<(String, Session<'a>)> {
+pub fn open<'a>(arena: &'a Arena, request: &'a [u8], subject: Subject) -> Result<(String, Session<'a>)> {
     limits::check_size(request.len())?;
     let (mut described, mut roots, mut count) = (Vec::new(), Vec::new(), 0);
     let mut add = |bytes: &'a [u8]| {
@@ -211,12 +224,12 @@ pub fn open<'a>(arena: &'a Arena, request: &'a [u8], stack: bool) -> Result<(Str
         described.push(to_json(&resource));
         Ok(())
     };
-    if stack {
+    if subject == Subject::Stack {
         protobuf::payloads(request, 1).try_for_each(|resource| add(resource?))?;
     } else {
         add(request)?;
     }
-    Ok((format!("[{}]", described.join(",")), Session::new(arena, roots)))
+    Ok((format!("[{}]", described.join(",")), Session::of_resources(arena, roots)))
 }
 
 impl Resource {
@@ -259,8 +272,30 @@ pub fn read_config(request: &[u8]) -> Result<String> {
     Ok(host::write(&arena, Value::list(&arena, entries.collect::<Result<Vec<_>>>()?)))
 }
 
-/// ConfigureStack's tags as a JSON object.
-pub fn read_stack_tags(request: &[u8]) -> Result<String> {
+/// ConfigureStack's request as a JSON object: its `tags`, and in `secrets` the secret part of the configuration.
+pub fn read_stack(request: &[u8]) -> Result<String> {
     limits::check_envelope(request.len())?;
-    Ok(to_json(&rpc::decode::<ConfigureStackRequest>(request)?.tags))
+    let (request, arena) = (rpc::decode::<ConfigureStackRequest>(request)?, &Arena::new());
+    // The engine may spell a key with the `config` segment that old stacks have in the middle.
+    let short = |key: &str| key.replacen(":config:", ":", 1);
+    let secret: HashSet<_> = request.secret_keys.iter().map(|key| short(key)).collect();
+    let secrets = request.config.iter().filter(|(key, _)| secret.contains(&short(key)));
+    let secrets = secrets.map(|(key, text)| (key.as_str(), Value::from(text.as_str()).marked()));
+    let tags = request.tags.iter().map(|(key, text)| (key.as_str(), text.as_str().into()));
+    let both = [("tags", Value::object(arena, tags)), ("secrets", Value::object(arena, secrets))];
+    Ok(host::write(arena, Value::object(arena, both)))
+}
+
+/// A resource's properties as the server would get them: an object, with all keys in sorted order.
+pub fn as_sent<'a>(arena: &'a Arena, properties: Value<'a>) -> Result<Value<'a>> {
+    fn sorted<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+        let value = value.map(arena, |_, child| sorted(arena, child));
+        if value.members().is_sorted_by_key(|member| member.0) {
+            return value;
+        }
+        let members = arena.alloc_slice_copy(value.members());
+        members.sort_unstable_by_key(|member| member.0);
+        value.with_data(Data::Object(members))
+    }
+    Ok(sorted(arena, as_properties(properties)?))
 }

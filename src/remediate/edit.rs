@@ -1,13 +1,14 @@
 //! Reads the outcome of a policy, as `lib/draft/outcome.ts` writes it:
 //!
 //! - `origins`: a `[parent, step]` for each draft. The first has the number 1; 0 is the list of all parts.
-//! - `result`: wire JSON with two more tags, whose signature is a draft's number. `{ at }` is a child that
+//! - `result`: wire JSON with more tags. `unsecret` holds a `value` that is declared to be no copy. Of two others, the signature is a draft's number. `{ at }` is a child that
 //!   the draft started with. `{ value, cells }` is the draft after edits, where `cells` gives for each element
 //!   of a list the index that it had or overwrote.
 //! - `reads`: `[draft, step, how]` for each secret that the policy read: by `name`, in `bulk` as a spread
 //!   does, or as part of a `whole` that it turned into plain data.
 //! - `added`: `[key, value]` for each secret that the policy made and read back. In a list, the key is null.
-//! - `early`: in strict mode, the draft as it was when the first secret was read.
+//! - `exempted`: the same for each value that it wrote through `unsecret` and read back.
+//! - `early`: unless only copies are marked, the draft as it was when the first secret was read.
 
 use foldhash::HashMap;
 
@@ -19,22 +20,30 @@ use crate::value::marks;
 use crate::value::{Arena, Data, Lookup, Value};
 
 pub struct Edit<'a> {
-    pub result: Node<'a>,
+    pub result: Returned<'a>,
     pub early: Option<Value<'a>>,
     pub reads: Vec<Read<'a>>,
 }
 
+impl Edit<'_> {
+    pub fn read_a_secret(&self) -> bool {
+        self.reads.iter().any(|read| read.how != How::Exempted)
+    }
+}
+
 /// A node of the result, with what is known of where it came from.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct Returned<'a> {
     pub value: Value<'a>,
     pub origin: Option<Origin<'a>>,
     /// In a list that was edited in place: the index that this element had or overwrote.
     pub cell: Option<usize>,
     /// It was assigned in place, so it is no mere copy of what stood there.
     pub written: bool,
-    /// Empty where the value came whole.
-    children: &'a [Node<'a>],
+    /// It was given to `unsecret`.
+    pub exempt: bool,
+    /// Empty where the value came whole: as a reference, or as new data with no tag in it.
+    children: &'a [Returned<'a>],
 }
 
 #[derive(Clone, Copy)]
@@ -42,15 +51,59 @@ pub struct Origin<'a> {
     pub value: Value<'a>,
     pub index: Option<usize>,
     pub inside_secret: bool,
+    pub trail: &'a Trail<'a>,
 }
 
-impl<'a> From<Value<'a>> for Node<'a> {
-    fn from(value: Value<'a>) -> Self {
-        Self { value, origin: None, cell: None, written: false, children: &[] }
+/// The way to a node of the original, from its end. It starts with a part's index, and stops at a secret.
+pub struct Trail<'a> {
+    parent: Option<&'a Trail<'a>>,
+    step: Step<'a>,
+}
+
+impl<'a> Trail<'a> {
+    pub fn then(&'a self, arena: &'a Arena, step: Step<'a>) -> &'a Self {
+        arena.alloc(Self { parent: Some(self), step })
+    }
+
+    pub fn steps(&self) -> Vec<Step<'a>> {
+        let mut steps: Vec<_> = std::iter::successors(Some(self), |at| at.parent).map(|at| at.step).collect();
+        steps.reverse();
+        steps
     }
 }
 
-impl Node<'_> {
+impl<'a> Origin<'a> {
+    fn child(self, arena: &'a Arena, step: Step<'a>, value: Value<'a>) -> Self {
+        let inside_secret = self.inside_secret || self.value.is_secret();
+        let trail = if inside_secret { self.trail } else { self.trail.then(arena, step) };
+        let index = if let Step::Index(index) = step { Some(index) } else { None };
+        Self { value, index, inside_secret, trail }
+    }
+
+    fn read(self, key: Option<&'a str>, how: How) -> Read<'a> {
+        Read { value: self.value, key, how, trail: Some(self.trail) }
+    }
+}
+
+impl<'a> From<Value<'a>> for Returned<'a> {
+    fn from(value: Value<'a>) -> Self {
+        Self { value, origin: None, cell: None, written: false, exempt: false, children: &[] }
+    }
+}
+
+impl Returned<'_> {
+    /// Whether it is mere data, with no reference, mark or exemption in it.
+    pub fn is_bare(self) -> bool {
+        let plain = !self.value.is_secret() && self.value.envelopes().is_empty();
+        let leaf_or_whole = self.children.is_empty() && !matches!(self.value.data, Data::Opaque(..));
+        plain && leaf_or_whole && self.origin.is_none() && !self.exempt
+    }
+
+    /// Whether it is a node of the original that the policy did not write to.
+    pub fn is_reference(self) -> bool {
+        self.origin.is_some() && self.children.is_empty()
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
         let whole = self.value.children().skip(self.children.len()).map(|(_, child)| child.into());
         self.children.iter().copied().chain(whole)
@@ -63,7 +116,7 @@ pub fn broken() -> Error {
 
 pub fn read<'a>(arena: &'a Arena, parts: &[Value<'a>], outcome: Value<'a>) -> Result<Edit<'a>> {
     let lifter = Lifter { arena, host: true };
-    let mut reader = Reader { lifter, parts, origins: Vec::new(), lookups: HashMap::default() };
+    let mut reader = Reader { lifter, parts, origins: Vec::new(), lookups: HashMap::default(), stack: Vec::new() };
     for entry in outcome.at("origins").items() {
         let &[parent, step] = entry.items() else { return Err(broken()) };
         let origin = reader.child(parent, step)?;
@@ -73,30 +126,36 @@ pub fn read<'a>(arena: &'a Arena, parts: &[Value<'a>], outcome: Value<'a>) -> Re
     for entry in outcome.at("reads").items() {
         let &[draft, step, how] = entry.items() else { return Err(broken()) };
         let origin = reader.child(draft, step)?;
-        let (value, key) = (origin.value, step.as_str());
+        let key = step.as_str();
         match how.as_str() {
-            Some("whole") => read_whole(value, key, origin.inside_secret, &mut reads),
-            Some("name") => reads.push(Read { value, key, how: How::ByName }),
-            _ => reads.push(Read { value, key, how: How::InBulk }),
+            Some("whole") => read_whole(arena, origin, key, &mut reads),
+            Some("name") => reads.push(origin.read(key, How::ByName)),
+            _ => reads.push(origin.read(key, How::InBulk)),
         }
     }
-    for entry in outcome.at("added").items() {
-        let &[key, tree] = entry.items() else { return Err(broken()) };
-        // What cannot be read here is reported if it is part of the result.
-        if let Ok(node) = reader.node(tree, 0) {
-            reads.push(Read { value: node.value.marked(), key: key.as_str(), how: How::Added });
+    for (list, how) in [("added", How::Added), ("exempted", How::Exempted)] {
+        for entry in outcome.at(list).items() {
+            let &[key, tree] = entry.items() else { return Err(broken()) };
+            // What cannot be read here is reported if it is part of the result.
+            if let Ok(node) = reader.node(tree, 0) {
+                let value = node.value.marked_if(how == How::Added);
+                reads.push(Read { value, key: key.as_str(), how, trail: None });
+            }
         }
     }
     let early = outcome.get("early").and_then(|tree| reader.node(tree, 0).ok()).map(|node| node.value);
     Ok(Edit { result: reader.node(outcome.at("result"), 0)?, early, reads })
 }
 
-fn read_whole<'a>(value: Value<'a>, key: Option<&'a str>, inside_secret: bool, reads: &mut Vec<Read<'a>>) {
-    if inside_secret || marks::is_hidden(value) {
-        reads.push(Read { value, key, how: How::InBulk });
+fn read_whole<'a>(arena: &'a Arena, origin: Origin<'a>, key: Option<&'a str>, reads: &mut Vec<Read<'a>>) {
+    if origin.inside_secret || marks::is_hidden(origin.value) {
+        reads.push(origin.read(key, How::InBulk));
     }
-    for (step, child) in value.children() {
-        read_whole(child, step.key(), inside_secret || value.is_secret(), reads);
+    let all = origin.inside_secret || origin.value.is_secret();
+    for (step, child) in origin.value.children() {
+        if all || child.length() > 0 || marks::is_hidden(child) {
+            read_whole(arena, origin.child(arena, step, child), step.key(), reads);
+        }
     }
 }
 
@@ -105,6 +164,8 @@ struct Reader<'p, 'a> {
     parts: &'p [Value<'a>],
     origins: Vec<Origin<'a>>,
     lookups: HashMap<usize, Lookup<'a, 'a>>,
+    /// The children read so far of the containers that are open.
+    stack: Vec<Returned<'a>>,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -113,50 +174,57 @@ impl<'a> Reader<'_, 'a> {
         origin.copied().ok_or_else(broken)
     }
 
-    fn child(&mut self, draft: Value, step: Value) -> Result<Origin<'a>> {
-        let (number, index) = (draft.as_index().ok_or_else(broken)?, step.as_index());
-        if number == 0 {
-            let value = *index.and_then(|index| self.parts.get(index)).ok_or_else(broken)?;
-            return Ok(Origin { value, index: None, inside_secret: false });
+    fn child(&mut self, draft: Value, step: Value<'a>) -> Result<Origin<'a>> {
+        let (arena, number) = (self.lifter.arena, draft.as_index().ok_or_else(broken)?);
+        let step = step.as_str().map(Step::Key).or(step.as_index().map(Step::Index)).ok_or_else(broken)?;
+        if let (0, Step::Index(part)) = (number, step) {
+            let (value, trail) = (*self.parts.get(part).ok_or_else(broken)?, Trail { parent: None, step });
+            return Ok(Origin { value, index: None, inside_secret: false, trail: arena.alloc(trail) });
         }
         let parent = self.origin(draft)?;
-        let value = match step.as_str() {
-            Some(key) => self.lookups.entry(number).or_insert(Lookup::new(parent.value.members())).get(key),
-            None => index.and_then(|index| parent.value.items().get(index).copied()),
+        let value = match step {
+            Step::Key(key) => self.lookups.entry(number).or_insert(Lookup::new(parent.value.members())).get(key),
+            Step::Index(index) => parent.value.items().get(index).copied(),
         };
-        let inside_secret = parent.inside_secret || parent.value.is_secret();
-        Ok(Origin { value: value.ok_or_else(broken)?, index, inside_secret })
+        Ok(parent.child(arena, step, value.ok_or_else(broken)?))
     }
 
-    fn node(&mut self, tree: Value<'a>, depth: usize) -> Result<Node<'a>> {
+    fn node(&mut self, tree: Value<'a>, depth: usize) -> Result<Returned<'a>> {
         let Some(signature) = tree.get(SIGNATURE) else { return self.plain(tree, depth) };
         match (signature.data, tree.get("value")) {
             (Data::Number(_), None) => {
                 let origin = self.child(signature, tree.at("at"))?;
-                Ok(Node { origin: Some(origin), ..origin.value.into() })
+                Ok(Returned { origin: Some(origin), ..origin.value.into() })
             }
             (Data::Number(_), Some(content)) => {
                 self.edited(self.origin(signature)?, content, tree.at("cells"), depth)
             }
             (Data::String(SECRET), Some(content)) => {
                 let node = self.node(content, depth + 1).map_err(Error::inside_secret)?;
-                Ok(Node { value: node.value.marked(), ..node })
+                Ok(Returned { value: node.value.marked(), ..node })
+            }
+            (Data::String("unsecret"), Some(content)) => {
+                Ok(Returned { exempt: true, ..self.node(content, depth + 1)? })
             }
             _ => self.envelope(tree, depth),
         }
     }
 
-    fn plain(&mut self, tree: Value<'a>, depth: usize) -> Result<Node<'a>> {
+    fn plain(&mut self, tree: Value<'a>, depth: usize) -> Result<Returned<'a>> {
         if !tree.is_list() && !tree.is_object() {
             return Ok(self.lifter.value(tree, depth)?.into());
         }
-        let mut children = Vec::new();
+        let start = self.stack.len();
         let value = tree.try_map(self.lifter.arena, |step, child| {
             let node = self.node(child, depth + 1).map_err(|error| error.under(step))?;
-            children.push(node);
+            self.stack.push(node);
             Ok(node.value)
         })?;
-        Ok(Node { children: self.lifter.arena.alloc_slice_copy(&children), ..value.into() })
+        let children = &self.stack[start..];
+        let children = if children.iter().all(|child| child.is_bare()) { &[] } else { children };
+        let children = self.lifter.arena.alloc_slice_copy(children);
+        self.stack.truncate(start);
+        Ok(Returned { children, ..value.into() })
     }
 
     fn edited(
@@ -165,24 +233,24 @@ impl<'a> Reader<'_, 'a> {
         content: Value<'a>,
         cells: Value,
         depth: usize,
-    ) -> Result<Node<'a>> {
+    ) -> Result<Returned<'a>> {
         if content.get(SIGNATURE).is_some() {
             return self.node(content, depth + 1);
         }
         let secret = origin.inside_secret || origin.value.is_secret();
         let node =
             self.plain(content, depth).map_err(|error| if secret { error.inside_secret() } else { error })?;
-        let children = self.lifter.arena.alloc_slice_copy(node.children);
+        let children = self.lifter.arena.alloc_slice_copy(&node.children().collect::<Vec<_>>());
         children.iter_mut().for_each(|child| child.written = child.origin.is_none());
         for (child, cell) in children.iter_mut().zip(cells.items()) {
             child.cell = cell.as_index();
         }
-        Ok(Node { value: origin.value.with_data(node.value.data), origin: Some(origin), children, ..node })
+        Ok(Returned { value: origin.value.with_data(node.value.data), origin: Some(origin), children, ..node })
     }
 
     /// Any other envelope, whose fields may hold references: a new archive can be made of old assets.
-    fn envelope(&mut self, tree: Value<'a>, depth: usize) -> Result<Node<'a>> {
-        fn flat<'a>(arena: &'a Arena, node: Node<'a>) -> Value<'a> {
+    fn envelope(&mut self, tree: Value<'a>, depth: usize) -> Result<Returned<'a>> {
+        fn flat<'a>(arena: &'a Arena, node: Returned<'a>) -> Value<'a> {
             let mut children = node.children.iter();
             let value =
                 node.value.map(arena, |_, child| children.next().map_or(child, |node| flat(arena, *node)));

@@ -1,18 +1,71 @@
 //! Putting the marks back on what a policy returned.
 //!
 //! A policy works on plain values. [`edit`] reads its result, in which all that it left alone is a reference
-//! to the original, and [`settle`] decides each mark. A [`Session`] holds the originals meanwhile.
+//! to the original, and [`marking`] decides each mark. A [`Session`] holds the originals meanwhile.
 
 pub mod analyzer;
+pub mod decoy;
+mod derived;
 mod edit;
-mod follow;
+mod guard;
+mod marking;
 mod reads;
-mod settle;
+mod reasons;
+#[cfg(test)]
+mod tests;
 
-use crate::codec::{host, json};
+pub use reasons::Explanation;
+
+use std::fmt;
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use crate::codec::{host, json, wire};
 use crate::error::{Code, Error, Result};
-use crate::secrets::Copies;
+use crate::path::{self, Step};
+use crate::secrets::{Finder, Site};
 use crate::value::{Arena, Value};
+use edit::{Edit, Returned};
+use guard::Guard;
+use marking::Inference;
+use reasons::Reason;
+
+/// The part that holds the properties of a single resource's provider.
+const PROVIDER_PART: usize = 1;
+/// How the source of a mark starts if the secret is the provider's, or the stack's.
+const PROVIDER: &str = "provider";
+const CONFIG: &str = "config";
+
+/// Which of the values that a remediation wrote become secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode<'o> {
+    /// Secrets that were moved, and copies.
+    Copies,
+    /// Also what differs from this outcome of a run on decoys. If its shape differs, as `Strict`.
+    Derived(&'o str),
+    /// Also all that was written after a secret was read.
+    Strict,
+}
+
+/// What the roots of a session are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Root {
+    Value,
+    /// Each resource's properties, followed by its provider's. They are objects, with no mark on themselves.
+    Properties,
+}
+
+/// A plain copy of a secret in one of a stack's resources.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct UnmarkedCopy {
+    /// The index of the resource.
+    pub resource: usize,
+    pub path: String,
+    /// The index of the resource that has the secret, itself or in its provider. None for the configuration.
+    pub owner: Option<usize>,
+    pub source: String,
+}
 
 /// The values of one request, decoded once for all of its policies.
 pub struct Session<'a> {
@@ -20,29 +73,59 @@ pub struct Session<'a> {
     /// All that JavaScript can ask for by index: the roots, then their large containers and each result.
     parts: Vec<Value<'a>>,
     roots: usize,
+    root: Root,
+    /// The stack's configuration, whose secrets are sought too.
+    config: Value<'a>,
     /// Built on first need: most requests change nothing and report nothing.
-    copies: Option<Copies<'a>>,
+    finder: Option<Finder>,
+    /// The hashes of what policies gave to `unsecret`.
+    exempted: HashSet<u64>,
+    /// Kept only once [`Self::keep_explanations`] was called.
+    explanations: Option<Vec<Explanation>>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Mode {
-    /// Whatever changed after a secret was read is secret.
-    pub strict: bool,
-    /// The result must be a resource's properties: an object, with no mark on itself.
-    pub properties: bool,
+impl fmt::Debug for Session<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Session").field("roots", &self.roots).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Session<'a> {
-    pub fn new(arena: &'a Arena, roots: Vec<Value<'a>>) -> Self {
-        Self { arena, roots: roots.len(), parts: roots, copies: None }
+    pub fn of_value(arena: &'a Arena, value: Value<'a>) -> Self {
+        Self { root: Root::Value, ..Self::of_resources(arena, vec![value]) }
+    }
+
+    /// `parts` has each resource's properties, followed by its provider's.
+    pub fn of_resources(arena: &'a Arena, parts: Vec<Value<'a>>) -> Self {
+        let (roots, root, exempted) = (parts.len(), Root::Properties, HashSet::default());
+        Self { arena, parts, roots, root, config: Value::NULL, finder: None, exempted, explanations: None }
     }
 
     pub fn arena(&self) -> &'a Arena {
         self.arena
     }
 
+    /// Seeks the secrets of the stack's configuration, an object by key. Call it before anything is sought.
+    pub fn set_config(&mut self, config: Value<'a>) {
+        self.config = config;
+    }
+
+    pub fn keep_explanations(&mut self) {
+        self.explanations.get_or_insert_default();
+    }
+
+    /// Why each mark was added, in the order of the remediations.
+    pub fn explanations(&self) -> &[Explanation] {
+        self.explanations.as_deref().unwrap_or_default()
+    }
+
     pub fn get(&self, part: usize) -> Result<Value<'a>> {
         self.parts.get(part).copied().ok_or_else(edit::broken)
+    }
+
+    fn add(&mut self, value: Value<'a>) -> usize {
+        self.parts.push(value);
+        self.parts.len() - 1
     }
 
     /// A part as JSON text, with its large containers as further parts.
@@ -50,33 +133,158 @@ impl<'a> Session<'a> {
         Ok(host::write_part(self.arena, self.get(part)?, &mut self.parts))
     }
 
-    /// The secrets of the roots and of every result so far.
-    pub fn copies(&mut self) -> &mut Copies<'a> {
-        self.copies.get_or_insert_with(|| {
-            let mut copies = Copies::new(self.arena);
-            self.parts[..self.roots].iter().for_each(|root| copies.learn_with_parts(*root));
-            copies
+    /// Adds a part that is this one with decoys for its secrets.
+    pub fn add_decoy(&mut self, part: usize) -> Result<usize> {
+        Ok(self.add(decoy::of(self.arena, self.get(part)?)))
+    }
+
+    /// Seeks the secrets of the roots, of the configuration and of every result so far.
+    pub fn finder(&mut self) -> &mut Finder {
+        let (roots, config) = (&self.parts[..self.roots], self.config);
+        self.finder.get_or_insert_with(|| {
+            let mut finder = Finder::new();
+            for (index, root) in roots.iter().enumerate().filter(|(_, root)| root.contains_secret()) {
+                finder.learn_at(Site { source: &label(index), ..Site::default() }, *root);
+            }
+            for &(key, value) in config.members() {
+                let source = &path::print([Step::Key(CONFIG), Step::Key(key)]);
+                let name = key.rsplit(':').next().unwrap_or(key);
+                finder.learn_at(Site { source, name, ..Site::default() }, value);
+            }
+            finder
+        })
+    }
+
+    /// A list from which the secrets of a part can be learnt again, with the names that make them credentials.
+    pub fn secrets(&self, part: usize) -> Result<Value<'a>> {
+        fn gather<'a>(arena: &'a Arena, value: Value<'a>, found: &mut Vec<Value<'a>>) {
+            let hidden = crate::value::marks::is_hidden;
+            if value.members().iter().any(|member| hidden(member.1)) {
+                let kept = value.members().iter().filter(|m| hidden(m.1) || m.0.eq_ignore_ascii_case("name"));
+                found.push(Value::object(arena, kept.copied()));
+            }
+            found.extend(value.items().iter().filter(|item| hidden(**item)));
+            let children = value.items().iter().chain(value.members().iter().map(|member| &member.1));
+            children.filter(|c| c.length() > 0 && !c.is_secret()).for_each(|c| gather(arena, *c, found));
+        }
+        let mut found = Vec::new();
+        gather(self.arena, self.get(part)?, &mut found);
+        Ok(Value::list(self.arena, found))
+    }
+
+    /// The same for all the roots.
+    pub fn root_secrets(&self) -> Result<Value<'a>> {
+        let lists = (0..self.roots).map(|part| self.secrets(part)).collect::<Result<Vec<_>>>()?;
+        Ok(Value::list(self.arena, lists.iter().flat_map(|list| list.items()).copied()))
+    }
+
+    fn read(&mut self, outcome: &str) -> Result<Edit<'a>> {
+        let outcome = json::read_trusted(self.arena, self.arena.alloc_str(outcome))?;
+        edit::read(self.arena, &self.parts, outcome).map_err(|error| {
+            let secrets = wire::mark_roughly(self.arena, outcome);
+            let finder = self.finder();
+            finder.learn(secrets);
+            finder.scrub_error(error)
         })
     }
 
     /// Marks what a policy made of a part, and keeps it as a new part.
-    pub fn settle(&mut self, part: usize, outcome: &str, mode: Mode) -> Result<usize> {
-        let (arena, before) = (self.arena, self.get(part)?);
-        let outcome = json::read_trusted(arena, arena.alloc_str(outcome))?;
-        let edit = edit::read(arena, &self.parts, outcome);
-        let copies = self.copies();
-        let after = edit.and_then(|edit| {
-            if mode.properties && !edit.result.value.is_object() {
-                let why = format!("the properties must be an object, not {}", edit.result.value.kind());
-                return Err(Error::new(Code::InvalidValue, why));
+    pub fn mark(&mut self, part: usize, outcome: &str, mode: Mode) -> Result<usize> {
+        let (arena, root, before, edit) = (self.arena, self.root, self.get(part)?, self.read(outcome)?);
+        let result = edit.result.value;
+        if root == Root::Properties && !result.is_object() {
+            let why = format!("the properties must be an object, not {}", result.kind());
+            return Err(Error::new(Code::InvalidValue, why));
+        }
+        let inference = match mode {
+            Mode::Derived(second) if edit.read_a_secret() => {
+                let second = json::read_trusted(arena, arena.alloc_str(second));
+                match second.and_then(|second| edit::read(arena, &self.parts, second)).map(|e| e.result.value) {
+                    Ok(decoy) if derived::same_shape(result, decoy) => Inference::Derived(decoy),
+                    other => Inference::Strict(other.ok()),
+                }
             }
-            settle::settle(arena, copies, &edit, before, mode)
-        });
-        let after = after.map_err(|error| {
-            copies.learn(crate::codec::wire::mark_roughly(arena, outcome));
-            copies.scrub_error(error)
-        })?;
-        self.parts.push(after);
-        Ok(self.parts.len() - 1)
+            Mode::Strict if edit.read_a_secret() => Inference::Strict(None),
+            _ => Inference::Copies,
+        };
+        let marked = marking::mark(arena, self.finder(), &edit, before, inference, root)?;
+        self.exempted.extend(marked.exempted);
+        self.explain(&marked.marks, &edit.reads);
+        Ok(self.add(marked.value))
+    }
+
+    fn explain(&mut self, marks: &[reasons::Mark], reads: &[reads::Read]) {
+        if let (Some(all), Some(finder)) = (&mut self.explanations, &self.finder) {
+            let explained = reasons::explain(finder, marks, reads).into_iter();
+            all.extend(explained.map(|one| Explanation { source: unlabelled(&one.source).1, ..one }));
+        }
+    }
+
+    /// The path of the first thing that a policy wrote which holds this text, in any form or in capitals.
+    pub fn find_written(&mut self, outcome: &str, text: &str) -> Result<Option<String>> {
+        fn find<'a>(finder: &Finder, node: Returned<'a>) -> Option<Vec<Step<'a>>> {
+            if node.is_reference() {
+                return None;
+            }
+            if finder.is_copy(Value::from(node.value.data)) {
+                return Some(Vec::new());
+            }
+            let mut children = node.value.children().zip(node.children());
+            let (step, mut rest) = children.find_map(|((step, _), child)| Some((step, find(finder, child)?)))?;
+            rest.insert(0, step);
+            let secret = node.value.is_secret() || node.origin.is_some_and(|origin| origin.inside_secret);
+            Some(if secret { Vec::new() } else { rest })
+        }
+        let mut sought = Finder::new();
+        sought.learn_credential("", text);
+        sought.learn_credential("", &text.to_uppercase());
+        let result = self.read(outcome)?.result;
+        let Some(steps) = find(&sought, result) else { return Ok(None) };
+        let finder = self.finder();
+        finder.learn(result.value);
+        Ok(Some(reasons::print_safely(finder, &steps)))
+    }
+
+    fn guard(&mut self, part: usize) -> Result<(Value<'a>, Vec<reasons::Mark<'a>>)> {
+        let (properties, exempted) = (self.get(part)?, std::mem::take(&mut self.exempted));
+        let marked = Guard::new(self.arena, self.finder(), &exempted).mark(properties);
+        self.exempted = exempted;
+        Ok(marked)
+    }
+
+    /// Adds a part that is this one with its plain copies of secrets marked, if it has any.
+    pub fn mark_copies(&mut self, part: usize) -> Result<Option<usize>> {
+        let (marked, marks) = self.guard(part)?;
+        self.explain(&marks, &[]);
+        Ok((!marks.is_empty()).then(|| self.add(marked)))
+    }
+
+    /// The plain copies of secrets in all the resources.
+    pub fn unmarked_copies(&mut self) -> Result<Vec<UnmarkedCopy>> {
+        let mut copies = Vec::new();
+        for resource in 0..self.roots / 2 {
+            for mark in self.guard(2 * resource)?.1 {
+                let finder = self.finder();
+                let copy = if let Reason::Key(key) = mark.reason { key.into() } else { mark.value };
+                let (owner, source) = unlabelled(&finder.provenance(copy).map(|p| p.source).unwrap_or_default());
+                copies.push(UnmarkedCopy { resource, path: reasons::print_safely(finder, &mark.path), owner, source });
+            }
+        }
+        Ok(copies)
+    }
+}
+
+/// What the finder is told is the path of a root. It starts as no printed path does.
+fn label(root: usize) -> String {
+    format!("#{root}#")
+}
+
+/// The resource that a source is in, if it starts with a label, and the path from that resource.
+fn unlabelled(source: &str) -> (Option<usize>, String) {
+    let labelled = source.strip_prefix('#').and_then(|rest| rest.split_once('#'));
+    match labelled.and_then(|(root, path)| Some((root.parse::<usize>().ok()?, path))) {
+        Some((root, path)) if root % 2 == PROVIDER_PART => (Some(root / 2), format!("{PROVIDER}{path}")),
+        Some((root, path)) => (Some(root / 2), path.trim_start_matches('.').to_owned()),
+        None => (None, source.to_owned()),
     }
 }

@@ -5,8 +5,9 @@
 
 use foldhash::HashSet;
 
+use super::edit::Trail;
 use crate::path::is_identifier;
-use crate::secrets::Copies;
+use crate::secrets::{Finder, is_ordinary_word};
 use crate::value::{Data, Value, hash_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub enum How {
     InBulk,
     /// The policy had put it in a secret slot, or marked it, and read it back.
     Added,
+    /// No secret: the policy had put it there through `unsecret`, and read it back.
+    Exempted,
 }
 
 pub struct Read<'a> {
@@ -23,6 +26,8 @@ pub struct Read<'a> {
     /// None in a list.
     pub key: Option<&'a str>,
     pub how: How,
+    /// Where it stood, if it is of the original.
+    pub trail: Option<&'a Trail<'a>>,
 }
 
 #[derive(Default)]
@@ -32,6 +37,7 @@ pub struct Reads {
     /// Booleans and empty values are everywhere, so they count only under the key that they had.
     common: HashSet<u64>,
     added: HashSet<u64>,
+    exempted: HashSet<u64>,
     /// Of the collections that were read, which spares hashing all the others.
     lengths: HashSet<usize>,
 }
@@ -43,8 +49,12 @@ fn keyed(key: Option<&str>, value: Value) -> u64 {
 impl Reads {
     pub fn new(reads: &[Read]) -> Self {
         let mut known = Self::default();
-        for &Read { value, key, how } in reads {
+        for &Read { value, key, how, .. } in reads {
             known.lengths.insert(value.length());
+            if how == How::Exempted {
+                known.exempted.insert(keyed(key, value));
+                continue;
+            }
             if how == How::Added {
                 known.added.insert(keyed(key, value));
             }
@@ -87,22 +97,28 @@ impl Reads {
         self.among(&self.added, value, || keyed(key, value))
     }
 
+    /// Whether the policy declared this value under this key to be no copy.
+    pub fn exempted(&self, key: Option<&str>, value: Value) -> bool {
+        self.among(&self.exempted, value, || keyed(key, value))
+    }
+
+    /// Whether the policy marked or exempted anything that it then read back.
+    pub fn hold_declarations(&self) -> bool {
+        !self.added.is_empty() || !self.exempted.is_empty()
+    }
+
     /// Whether a new key gives a secret away. Beside the secret `admin`, `adminTeam` is chance unless the
     /// policy asked for that secret.
-    pub fn in_key(&self, copies: &Copies, key: &str) -> bool {
-        let telling = |text: &str| !is_word(text) || self.hold_by_name(text.into());
-        self.hold_by_name(key.into()) || copies.find(key).into_iter().any(|span| telling(&key[span]))
+    pub fn in_key(&self, finder: &Finder, key: &str) -> bool {
+        let telling = |text: &str| !is_ordinary_word(text) || self.hold_by_name(text.into());
+        self.hold_by_name(key.into()) || finder.find(key).into_iter().any(|span| telling(&key[span]))
     }
 
     /// The same for a resource's own properties. Their names are the provider's, and cannot be marked, so a
     /// weak secret such as `password` never counts in one.
-    pub fn in_name(&self, copies: &Copies, name: &str) -> bool {
-        let spans = copies.find(name);
-        let ordinary = is_identifier(name) && spans.iter().all(|span| is_word(&name[span.clone()]));
-        !ordinary && self.in_key(copies, name)
+    pub fn in_name(&self, finder: &Finder, name: &str) -> bool {
+        let spans = finder.find(name);
+        let ordinary = is_identifier(name) && spans.iter().all(|span| is_ordinary_word(&name[span.clone()]));
+        !ordinary && self.in_key(finder, name)
     }
-}
-
-fn is_word(text: &str) -> bool {
-    text.len() <= 12 && text.bytes().all(|byte| byte.is_ascii_lowercase())
 }

@@ -2,6 +2,7 @@
 
 mod candidates;
 pub mod display;
+pub mod evidence;
 mod matching;
 
 use super::Differ;

@@ -1,4 +1,5 @@
-//! Works out which old element each element of a new list is, so that a mark follows its element.
+//! Pairs the elements of a list that a program rewrote with those that it was given, so that a mark follows
+//! its element. Unlike a diff, it has no rules to go by, but it knows some of what the program did.
 //!
 //! The evidence is taken from the surest to the weakest: identity, equality, the cell that was overwritten,
 //! shared members, and at last position. Time is linear in the size of the lists, but for one sort.
@@ -8,43 +9,60 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::edit::Node;
-use super::reads::Reads;
-
 use crate::path::Step;
-use crate::secrets::Copies;
 use crate::value::{Value, hash_of};
 
 /// A member that more elements than this have in common tells none of them apart.
 const COMMON: usize = 8;
+/// What a shared member scores, split among its holders. Each count up to [`COMMON`] divides it.
+const MEMBER_SCORE: usize = 840;
 
-/// The old element for each new one. `edited` says that the list was changed in place, so that an element
-/// without a cell is known to be new.
-pub fn follow<'a>(
-    copies: &Copies,
-    reads: &Reads,
-    old: &[Value<'a>],
-    new: &[Node<'a>],
-    edited: bool,
-    strict: bool,
-) -> Vec<Option<Value<'a>>> {
+/// An element of the new list.
+#[derive(Clone, Copy, Debug)]
+pub struct Element<'a> {
+    pub value: Value<'a>,
+    /// The node that it is known to have been, and that node's index if it stood in a list.
+    pub was: Option<(Value<'a>, Option<usize>)>,
+    /// The index that it had or overwrote, if the list was edited in place.
+    pub cell: Option<usize>,
+}
+
+/// How the new list came about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Built {
+    /// By editing the old one, so an element without a cell is new.
+    InPlace,
+    Anew,
+    /// Anew, and any scalar in it may have been computed from a secret.
+    FromSecrets,
+}
+
+/// What is known of the secrets that the program saw.
+#[derive(Clone, Copy)]
+pub struct Clues<'c> {
+    pub is_copy: &'c dyn Fn(Value) -> bool,
+    pub was_read: &'c dyn Fn(Value) -> bool,
+}
+
+/// The old element for each new one.
+pub fn pair<'a>(old: &[Value<'a>], new: &[Element<'a>], built: Built, clues: Clues) -> Vec<Option<Value<'a>>> {
     let mut pairing = Pairing { old, new, source: vec![None; new.len()], taken: vec![false; old.len()] };
     pairing.by_identity();
     if pairing.source.contains(&None) {
         // A secret that turns up nowhere was overwritten, even if by something that equals a neighbour.
         let secret = |old: Value| old.contains_secret();
-        if edited {
+        if built == Built::InPlace {
             pairing.by_equality(secret);
             pairing.by_cell(secret);
         }
         pairing.by_equality(|_| true);
-        if strict && !edited && pairing.loose_old().any(|index| secret(old[index])) {
+        if built == Built::FromSecrets && pairing.loose_old().any(|index| secret(old[index])) {
             pairing.doubt_moves();
         }
         pairing.by_cell(|_| true);
         pairing.by_members();
-        if !edited {
-            pairing.by_position(copies, reads);
+        if built != Built::InPlace {
+            pairing.by_position(clues);
         }
     }
     pairing.source.iter().map(|source| source.map(|index| old[index])).collect()
@@ -52,7 +70,7 @@ pub fn follow<'a>(
 
 struct Pairing<'p, 'a> {
     old: &'p [Value<'a>],
-    new: &'p [Node<'a>],
+    new: &'p [Element<'a>],
     source: Vec<Option<usize>>,
     taken: Vec<bool>,
 }
@@ -73,9 +91,8 @@ impl Pairing<'_, '_> {
 
     fn by_identity(&mut self) {
         for (index, node) in self.new.iter().enumerate() {
-            if let Some(origin) = node.origin
-                && let Some(from) = origin.index
-                && self.old.get(from).is_some_and(|old| old.is(origin.value))
+            if let Some((was, Some(from))) = node.was
+                && self.old.get(from).is_some_and(|old| old.is(was))
             {
                 self.pair(index, from);
             }
@@ -107,7 +124,7 @@ impl Pairing<'_, '_> {
 
     /// A secret is gone and may have become any scalar, so one that equals an old neighbour may be new.
     fn doubt_moves(&mut self) {
-        for (index, node) in self.new.iter().enumerate().filter(|(_, node)| node.origin.is_none()) {
+        for (index, node) in self.new.iter().enumerate().filter(|(_, node)| node.was.is_none()) {
             let scalar = !node.value.is_list() && !node.value.is_object();
             self.source[index].take_if(|old| scalar && *old != index && !self.old[*old].is_secret());
         }
@@ -135,7 +152,7 @@ impl Pairing<'_, '_> {
             let shared = self.new[index].value.children().filter_map(|child| holders.get(&feature(child)));
             for olds in shared.filter(|olds| olds.len() <= COMMON) {
                 // The rarer a member, the more it tells.
-                olds.iter().for_each(|&old| *scores.entry((index, old)).or_default() += 840 / olds.len());
+                olds.iter().for_each(|&old| *scores.entry((index, old)).or_default() += MEMBER_SCORE / olds.len());
             }
         }
         let mut ranked: Vec<_> = scores.into_iter().collect();
@@ -148,7 +165,7 @@ impl Pairing<'_, '_> {
     }
 
     /// Pairs each run of loose elements with the loose old ones that stood between the same neighbours.
-    fn by_position(&mut self, copies: &Copies, reads: &Reads) {
+    fn by_position(&mut self, clues: Clues) {
         let mut free: Vec<_> = self.taken.iter().map(|taken| !taken).collect();
         for run in self.loose_new().chunk_by(|a, b| a + 1 == *b) {
             let mut claim = |index: &usize| free.get_mut(*index).is_some_and(std::mem::take);
@@ -160,17 +177,17 @@ impl Pairing<'_, '_> {
                     self.source.get(run[run.len() - 1] + 1).copied().flatten().unwrap_or(self.old.len());
                 (0..end).rev().take_while(&mut claim).for_each(|index| gap.push_front(index));
             }
-            self.fill(run, gap.make_contiguous(), copies, reads);
+            self.fill(run, gap.make_contiguous(), clues);
         }
     }
 
-    fn fill(&mut self, run: &[usize], gap: &[usize], copies: &Copies, reads: &Reads) {
-        let holds_copy = |&new: &usize| self.new[new].value.any(&|node| copies.is_copy(node));
+    fn fill(&mut self, run: &[usize], gap: &[usize], clues: Clues) {
+        let holds_copy = |&new: &usize| self.new[new].value.any(&|node| (clues.is_copy)(node));
         let secrets: Vec<_> = gap.iter().copied().filter(|&old| self.old[old].contains_secret()).collect();
         let copied: Vec<_> = run.iter().map(|new| !secrets.is_empty() && holds_copy(new)).collect();
         let accounted_for = copied.iter().filter(|copied| **copied).count() >= secrets.len();
         let read =
-            secrets.iter().find(|&&old| self.old[old].any(&|node| node.is_secret() && reads.hold(node)));
+            secrets.iter().find(|&&old| self.old[old].any(&|node| node.is_secret() && (clues.was_read)(node)));
         // A secret was read and is gone, and position cannot say which new element it became.
         let suspect = read.copied().filter(|_| !accounted_for && run.len() != gap.len());
 
@@ -185,5 +202,47 @@ impl Pairing<'_, '_> {
                 self.pair(new, old);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codec::json;
+    use crate::value::Arena;
+
+    const NO_CLUES: Clues = Clues { is_copy: &|_| false, was_read: &|_| false };
+
+    /// For each new element, whether it is paired with the old one at `secret`.
+    fn takes_mark(old: &str, secret: usize, new: &str, clues: Clues) -> Vec<bool> {
+        let arena = &Arena::new();
+        let mut old = json::read(arena, old).unwrap().items().to_vec();
+        old[secret] = old[secret].marked();
+        let new = json::read(arena, new).unwrap();
+        let new: Vec<_> = new.items().iter().map(|&value| Element { value, was: None, cell: None }).collect();
+        pair(&old, &new, Built::Anew, clues).iter().map(|old| old.is_some_and(Value::is_secret)).collect()
+    }
+
+    #[test]
+    fn an_equal_element_is_followed_wherever_it_goes() {
+        assert_eq!(takes_mark("[1, 2, 3]", 0, "[3, 2, 1]", NO_CLUES), [false, false, true]);
+    }
+
+    #[test]
+    fn of_equal_elements_the_secret_one_survives() {
+        assert_eq!(takes_mark("[7, 7]", 1, "[7]", NO_CLUES), [true]);
+    }
+
+    #[test]
+    fn a_rare_member_outweighs_position() {
+        let (old, new) = (r#"[{"n":"a","v":1}, {"n":"b","v":2}]"#, r#"[{"n":"b","v":0}, {"n":"a","v":0}]"#);
+        assert_eq!(takes_mark(old, 0, new, NO_CLUES), [false, true]);
+    }
+
+    #[test]
+    fn a_secret_that_was_read_may_have_become_any_element_of_its_gap() {
+        let read = Clues { was_read: &|_| true, ..NO_CLUES };
+        assert_eq!(takes_mark("[1, 2, 3]", 1, "[1, 8, 9, 3]", NO_CLUES), [false, true, false, false]);
+        assert_eq!(takes_mark("[1, 2, 3]", 1, "[1, 8, 9, 3]", read), [false, true, true, false]);
     }
 }

@@ -12,73 +12,91 @@ import type { Dialect, Reading } from "./scope";
 import type { Source } from "./source";
 import { Token } from "./token";
 
-export interface Mode {
-  strict: boolean;
+/** Edits a draft. The scope gives drafts of the request's other parts. */
+export type Edit = (draft: unknown, scope: Scope) => unknown;
+
+export interface RunOptions {
   /** The value is a resource's properties, and an edit that returns nothing changes nothing. */
   properties: boolean;
+  /** Keep the draft as it was when the first secret was read, for marking strictly. */
+  keepsEarly?: boolean;
 }
 
+type Keys = Map<unknown, Set<string | undefined>>;
+
+const noteKey = (keys: Keys, value: unknown, key: string | undefined) =>
+  keys.set(value, (keys.get(value) ?? new Set<string | undefined>()).add(key));
+
 /** One run of a remediation, which notes each secret and each unknown that it reads. */
-export class Remediation extends Scope {
+export class Run extends Scope {
   readonly tokens = new Map<string, Token>();
+  /** The policy asked that the plain copies of secrets be marked, in place of returning a result. */
+  marksCopies = false;
   #nonce = "";
+  #lastToken: Token | undefined;
   #numbers = new Map<Draft, number>();
   #origins: [number, Step][] = [];
   #reads = new Map<Draft | undefined, Map<Step, Set<Reading>>>();
-  #added = new Map<unknown, Set<string | undefined>>();
+  #added: Keys = new Map();
+  #exempted: Keys = new Map();
   #draft: unknown;
   #early: string | undefined;
 
   constructor(
     source: Source,
     dialect: Dialect,
-    private readonly mode: Mode,
+    readonly options: RunOptions,
   ) {
     super(source, dialect);
   }
 
-  /** Runs the edit on a draft of a part. Gives the marked result's part, or nothing if it returned nothing. */
-  async run(part: number, edit: (draft: unknown) => unknown): Promise<number | undefined> {
+  get readASecret(): boolean {
+    return this.#reads.size > 0 || this.#added.size > 0;
+  }
+
+  /** Runs the edit on a draft of a part. Gives the outcome for the core, or nothing if it returned nothing. */
+  async outcome(part: number, edit: Edit): Promise<string | undefined> {
     const draft = (this.#draft = this.root(part));
     let returned: unknown;
     try {
-      returned = await withDraftClone(() => edit(draft));
+      returned = await withDraftClone(() => edit(draft, this));
     } catch (error) {
-      this.#learnAdded();
       // A token is not what the policy expected, so the failure may well come from it.
       throw this.#suspect()?.needed() ?? error;
     }
     // `false` comes from `condition && { ...props }`.
-    if (this.mode.properties && (returned ?? false) === false) {
+    if (this.options.properties && (returned ?? false) === false) {
       const [unused] = this.tokens.values();
       if (unused) throw unused.needed();
       return undefined;
     }
     const result = await this.#write(returned === undefined ? draft : returned);
-    const reads = [...this.#reads].flatMap(([owner, steps]) =>
-      [...steps].flatMap(([step, ways]) => [...ways].map((how) => [this.numberOf(owner), step, how])),
-    );
-    const pairs = [...this.#added].flatMap(([value, keys]) => [...keys].map((key) => [key, value]));
-    const added = pairs.length > 0 ? new Outcome(this).encode(pairs) : "[]";
+    const reads = [];
+    for (const [owner, steps] of this.#reads) {
+      for (const [step, ways] of steps) for (const how of ways) reads.push([this.numberOf(owner), step, how]);
+    }
+    const declared = `"added":${this.#pairs(this.#added)},"exempted":${this.#pairs(this.#exempted)}`;
     const rest = JSON.stringify({ reads, origins: this.#origins }).slice(1);
     const early = this.#early === undefined ? "" : `"early":${this.#early},`;
-    const outcome = `{"result":${result},"added":${added},${early}${rest}`;
-    return this.source.change((session) =>
-      session.settle(part, outcome, this.mode.strict, this.mode.properties),
-    );
+    return `{"result":${result},${declared},${early}${rest}`;
+  }
+
+  #pairs(keysOf: Keys): string {
+    if (keysOf.size === 0) return "[]";
+    return new Outcome(this).encode([...keysOf].flatMap(([value, keys]) => [...keys].map((key) => [key, value])));
   }
 
   async #write(value: unknown): Promise<string> {
-    const settled = new Map<Fields, { value: unknown }>();
+    const resolved = new Map<Fields, { value: unknown }>();
     for (let round = 0; round < native.MAX_DEPTH; round++) {
-      const outcome = new Outcome(this, settled);
+      const outcome = new Outcome(this, resolved);
       const text = outcome.encode(value);
       if (outcome.waiting.size === 0) {
         const token = outcome.needed(text);
         if (token) throw token.needed();
         return text;
       }
-      await Promise.all([...outcome.waiting].map(async (one) => settled.set(one, await awaited(one))));
+      await Promise.all([...outcome.waiting].map(async (one) => resolved.set(one, await awaited(one))));
     }
     throw new PropmarkError("LIMIT_EXCEEDED", "the result is past a limit: its promises never end");
   }
@@ -87,7 +105,8 @@ export class Remediation extends Scope {
     return [...this.tokens.values()].findLast((token) => !token.inBulk || token.stringified);
   }
 
-  #learnAdded(): void {
+  /** Has the core seek the secrets that a run made which then threw. */
+  learnAdded(): void {
     // The core knows the secrets of a draft that was not written to, and `notApplicable` comes this way too.
     const draft = isObject(this.#draft) ? standInOf(this.#draft) : undefined;
     const edited = draft instanceof Draft && draft.dirty ? [this.#draft] : [];
@@ -117,24 +136,30 @@ export class Remediation extends Scope {
   }
 
   #beforeReading(): void {
-    if (this.mode.strict && this.#early === undefined) this.#early = new Outcome(this).encode(this.#draft);
+    if (this.options.keepsEarly && this.#early === undefined) this.#early = new Outcome(this).encode(this.#draft);
   }
 
   override readSecret(draft: Draft | undefined, step: Step, how: Reading): void {
     this.#beforeReading();
     const steps = this.#reads.get(draft) ?? new Map<Step, Set<Reading>>();
-    this.#reads.set(draft, steps.set(step, (steps.get(step) ?? new Set<Reading>()).add(how)));
+    const ways = (steps.get(step) ?? new Set<Reading>()).add(how === "inTurn" ? "name" : how);
+    this.#reads.set(draft, steps.set(step, ways));
   }
 
-  override readAdded(value: unknown, key: string | undefined): void {
+  override readAdded(value: unknown, key: string | undefined): unknown {
     this.#beforeReading();
-    this.#added.set(value, (this.#added.get(value) ?? new Set<string | undefined>()).add(key));
+    noteKey(this.#added, value, key);
+    return value;
+  }
+
+  override readExempted(value: unknown, key: string | undefined): void {
+    noteKey(this.#exempted, value, key);
   }
 
   override readUnknown(slot: Slot, sentinel: string, how: Reading): unknown {
     this.#nonce ||= `unknown:${crypto.randomUUID()}:`;
-    const token = new Token(slot, sentinel, `${this.#nonce}${this.tokens.size};`, how !== "name");
-    this.tokens.set(token.text, token);
+    const token = new Token(slot, sentinel, `${this.#nonce}${this.tokens.size};`, how, this.#lastToken);
+    this.tokens.set(token.text, (this.#lastToken = token));
     return token.proxy;
   }
 }

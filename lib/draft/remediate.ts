@@ -1,0 +1,98 @@
+// Runs one remediation, as often as its mode needs, and has the core mark its result.
+
+import { SECRET } from "../envelope";
+import { PropmarkError, check } from "../errors";
+import { secretPrints } from "../value";
+import { DecoyRun, RealRun } from "./decoy";
+import { Run } from "./run";
+import type { Edit } from "./run";
+import type { Dialect } from "./scope";
+import type { Source } from "./source";
+
+/**
+ * What a remediation wrote becomes secret if, under `"copies"`, it is a secret that was moved or holds a copy of
+ * one; under `"derived"`, also if it depends on one, as a second run on decoys shows; under `"strict"`, if it was
+ * written after a secret was read.
+ */
+export type SecretsMode = "copies" | "derived" | "strict";
+
+export function checkMode(secrets: unknown): void {
+  const known = secrets === undefined || secrets === "copies" || secrets === "derived" || secrets === "strict";
+  check(known, '`secrets` must be "derived", "copies" or "strict"');
+}
+
+export interface Job {
+  source: Source;
+  dialect: Dialect;
+  secrets: SecretsMode | undefined;
+  /** The value is a resource's properties, and an edit that returns nothing changes nothing. */
+  properties: boolean;
+}
+
+export interface Remediated {
+  /** The part that holds the marked result. */
+  part: number;
+  /** The policy marked something itself. */
+  addsSecrets: boolean;
+}
+
+/** How a `Secret` prints while a policy is run again to tell it from the policy's own `[secret]`. */
+const TELLTALE = "[secret~]";
+const USUAL = secretPrints.text;
+/** What both start with. */
+const EITHER = "[secret";
+let runsWithTelltale = 0;
+
+/** Edits a part. Gives nothing if the edit returned nothing. */
+export async function remediate(job: Job, part: number, edit: Edit): Promise<Remediated | undefined> {
+  const { source, dialect, secrets = "copies", properties } = job;
+  const options = { properties, keepsEarly: secrets !== "copies" };
+  const run = new (secrets === "derived" ? RealRun : Run)(source, dialect, options);
+  const prints = secretPrints.count;
+  let outcome: string | undefined;
+  try {
+    outcome = await run.outcome(part, edit);
+  } catch (error) {
+    run.learnAdded();
+    throw error;
+  }
+  if (outcome === undefined) {
+    const marked = run.marksCopies ? source.change((session) => session.markCopies(part)) : null;
+    return marked === null ? undefined : { part: marked, addsSecrets: false };
+  }
+  if (secretPrints.count !== prints) await refusePrintedSecret(job, part, edit, outcome);
+
+  const text = outcome;
+  const twice = run instanceof RealRun && run.readASecret;
+  const onDecoys = twice ? await new DecoyRun(run).outcome(part, edit).catch(() => undefined) : undefined;
+  const marked = source.change((session) => {
+    if (onDecoys !== undefined) return session.markDerived(part, text, onDecoys);
+    return secrets === "copies" ? session.mark(part, text) : session.markStrictly(part, text);
+  });
+  return { part: marked, addsSecrets: text.includes(SECRET) };
+}
+
+/**
+ * Fails if a `Secret` was printed into the result. One may have been printed only to a log, or by another
+ * request, while the result's `[secret]` is the policy's own text. So a second run with another text decides.
+ */
+async function refusePrintedSecret(job: Job, part: number, edit: Edit, outcome: string): Promise<void> {
+  const find = (within: string, text: string) => job.source.use((session) => session.findWritten(within, text));
+  let path = find(outcome, EITHER);
+  if (path === null) return;
+  runsWithTelltale++;
+  secretPrints.text = TELLTALE;
+  try {
+    const again = await new Run(job.source, job.dialect, job).outcome(part, edit);
+    if (again !== undefined) path = find(again, TELLTALE);
+  } catch {
+    // The doubt stands.
+  } finally {
+    if (--runsWithTelltale === 0) secretPrints.text = USUAL;
+  }
+  if (path === null) return;
+  const message =
+    `a Secret was printed into the result as ${USUAL}${path && ` at ${path}`}, so its value is lost. ` +
+    "Build the text from the plain value, and mark all of it: new Secret(JSON.stringify({ password }))";
+  throw new PropmarkError("INVALID_VALUE", message, path || undefined);
+}

@@ -1,0 +1,102 @@
+//! Says why each mark was added, and from which secret.
+
+use serde::Serialize;
+
+use super::edit::Trail;
+use super::reads::{How, Read};
+use crate::path::{self, Step};
+use crate::secrets::Finder;
+use crate::value::{Arena, Value};
+
+/// How many of the secrets that were read are named as the source of what was computed.
+const MOST_SOURCES: usize = 5;
+
+#[derive(Clone, Copy)]
+pub enum Reason<'a> {
+    /// It overwrote a secret.
+    Slot,
+    /// It equals a secret that was read.
+    Moved,
+    /// It is the very node that stood there, in a secret or as one.
+    Carried(&'a Trail<'a>),
+    Copy,
+    /// This key of it holds a secret.
+    Key(&'a str),
+    Derived,
+    Strict,
+}
+
+impl<'a> Reason<'a> {
+    /// The reason for a node that was carried along, this far below the one that has this reason.
+    pub fn below(self, arena: &'a Arena, steps: &[Step<'a>]) -> Self {
+        let Self::Carried(trail) = self else { return self };
+        Self::Carried(steps.iter().fold(trail, |trail, step| trail.then(arena, *step)))
+    }
+}
+
+pub struct Mark<'a> {
+    pub path: Vec<Step<'a>>,
+    pub reason: Reason<'a>,
+    /// As it was before the mark.
+    pub value: Value<'a>,
+}
+
+/// A mark as users are told of it. No field holds a secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Explanation {
+    pub path: String,
+    pub reason: &'static str,
+    pub source: String,
+}
+
+/// Prints a path without the copies that its keys may hold.
+pub fn print_safely(finder: &Finder, steps: &[Step]) -> String {
+    let mut printed = String::new();
+    for &step in steps {
+        match step {
+            Step::Key(key) => path::push_step(&mut printed, Step::Key(&finder.scrub(key))),
+            Step::Index(_) => path::push_step(&mut printed, step),
+        }
+    }
+    printed
+}
+
+/// Explains the marks of one remediation, which made these reads.
+pub fn explain(finder: &Finder, marks: &[Mark], reads: &[Read]) -> Vec<Explanation> {
+    let place = |trail: &Trail| {
+        let mut steps = trail.steps();
+        if steps.remove(0) == Step::Index(super::PROVIDER_PART) {
+            steps.insert(0, Step::Key(super::PROVIDER));
+        }
+        print_safely(finder, &steps)
+    };
+    let source = |read: &Read| read.trail.map_or_else(|| finder.scrub(read.key.unwrap_or_default()).into(), place);
+    // A secret that was asked for by name is likelier than one that a spread touched.
+    let (named, bulk): (Vec<_>, Vec<_>) =
+        reads.iter().filter(|read| read.how != How::Exempted).partition(|read| read.how != How::InBulk);
+    let mut suspects = Vec::new();
+    for path in if named.is_empty() { &bulk } else { &named }.iter().map(|read| source(read)) {
+        if suspects.len() < MOST_SOURCES && !suspects.contains(&path) {
+            suspects.push(path);
+        }
+    }
+    let origin_of = |value: Value| {
+        let read = named.iter().chain(&bulk).find(|read| value.any(&|node| read.value.same_data(node)));
+        read.map(|read| source(read))
+    };
+    let copied = |value: Value| finder.provenance(value).map(|provenance| provenance.source);
+    let explanations = marks.iter().map(|mark| {
+        let path = print_safely(finder, &mark.path);
+        let (reason, source) = match mark.reason {
+            Reason::Slot => ("overwritten", Some(path.clone())),
+            Reason::Moved => ("moved", origin_of(mark.value)),
+            Reason::Carried(trail) => ("moved", Some(place(trail))),
+            Reason::Copy => ("copy", copied(mark.value)),
+            Reason::Key(key) => ("key", origin_of(key.into()).or_else(|| copied(key.into()))),
+            Reason::Derived => ("derived", None),
+            Reason::Strict => ("strict", None),
+        };
+        Explanation { path, reason, source: source.unwrap_or_else(|| suspects.join(", ")) }
+    });
+    explanations.collect()
+}
