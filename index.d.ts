@@ -25,6 +25,84 @@ export declare class PropmarkError extends Error {
   readonly path?: string;
   constructor(code: ErrorCode, message: string, path?: string);
 }
+/** A way in which two spellings mean the same. A value that it cannot parse is compared as it is. */
+export type Comparer =
+  | "awsAccount"
+  | "base64"
+  | "case"
+  | "dns"
+  | "duration"
+  | "float32"
+  | "ip"
+  | "keyCase"
+  | "lastSegment"
+  | "oneOrMany"
+  | "quantity"
+  | "scalar"
+  | "timestamp"
+  | "trim"
+  | "version"
+  | "whitespace";
+/** A way to read text as the data that it stands for. Text that does not decode is compared as it is. */
+export type Decoding = "base64" | "csv" | "json" | "url" | "xml" | "yaml";
+export type PresetName = keyof Presets;
+/** How the values at the paths that match a pattern are compared. */
+export interface Rule {
+  /** No change here or below, even if one side lacks it. It takes no part in matching elements. */
+  readonly ignore?: boolean;
+  /** A change here or below forces replacement; so does one to an ancestor that holds this path. */
+  readonly replace?: boolean;
+  /** Secret on both sides, whatever the values say. */
+  readonly secret?: boolean;
+  /** As `secret`, where the members beside it have all these values. */
+  readonly secretIf?: {
+    readonly [member: string]: unknown;
+  };
+  /** A secret here or below has no copies to seek. It stays secret itself. */
+  readonly public?: boolean;
+  /** A string here holds JSON, and paths go on inside it. */
+  readonly json?: boolean;
+  /** `true`: order is nothing, counts matter. `"set"`: counts are nothing too. */
+  readonly unordered?: boolean | "set";
+  /** The list is unordered, and elements that differ are paired by this field, or these. */
+  readonly key?: string | readonly string[];
+  /** Absent or null equals this value. */
+  readonly default?: unknown;
+  /** `""`, `[]` and `{}` equal absent. */
+  readonly emptyIsAbsent?: boolean;
+  /** The server may fill it in: absent on the new side is no change. */
+  readonly computed?: boolean;
+  /** The service does not tell the truth here, so only edits count. Without `live`, `diff` disregards it. */
+  readonly writeOnly?: boolean;
+  readonly compare?: Comparer | readonly Comparer[];
+  /** Each key and its string are one value. For an element of a list, a list stands for all its strings. */
+  readonly aliases?: {
+    readonly [text: string]: string | readonly string[];
+  };
+  /** A regular expression, without backreferences or lookaround. Every match is dropped before comparing. */
+  readonly strip?: string;
+  /** Text here is encoded so, from the outside in. Paths go on inside it, and it equals the same data unencoded. */
+  readonly decode?: Decoding | readonly Decoding[];
+  /** The preset's rules apply to the value here. Your own beat them. */
+  readonly preset?: PresetName;
+  /** What it returns for each side's plain value is compared in place of it. It gets no absent or unknown value. */
+  normalize?(this: void, value: unknown): unknown;
+}
+/** Rules by path pattern. Those that match one path add up. */
+export interface Rules {
+  readonly [pattern: string]: Rule;
+}
+/** Rules for well-known values, to spread into your own. Each takes the pattern where the value stands. */
+export interface Presets {
+  /** An AWS IAM policy document, as JSON text or as data. */
+  iamPolicy(path: string): Rules;
+  /** The container definitions of an ECS task, as JSON text or as data. */
+  containerDefinitions(path: string): Rules;
+  /** A list of `{ address, username, password }`, whose credentials may change without a diff. */
+  registryAuth(path: string): Rules;
+}
+/** Rules for well-known values, to spread into your own. */
+export declare const presets: Presets;
 /** Plain JSON data. */
 export type Json =
   | null
@@ -53,6 +131,15 @@ export declare class Secret<T = unknown> {
 /** Marks a value as secret. One that is secret already is not wrapped again. */
 export declare function secret<T>(value: Secret<T>): Secret<T>;
 export declare function secret<T>(value: T): Secret<T>;
+/** What `unsecret` gives. It reads, prints and stringifies as its value. */
+export interface Unsecret<T = unknown> {
+  readonly value: T;
+}
+/**
+ * In what a remediation or `rewrite` returns: says that a value is neither a copy of a secret nor derived from
+ * one, whatever it looks like. A slot that was secret stays so, and so does a `Secret` in the value.
+ */
+export declare function unsecret<T>(value: T): Unsecret<T>;
 /** The type of `unknown`. */
 export interface Unknown {
   readonly toString: () => "[unknown]";
@@ -60,58 +147,6 @@ export interface Unknown {
 }
 /** The one unknown value: something that a preview or a plan cannot know yet. */
 export declare const unknown: Unknown;
-/** Plain data, and where its marks were. */
-export interface Unmarked {
-  /** Every secret in the clear, and null for each unknown. */
-  value: Json;
-  /** The path of each outermost secret. */
-  secrets: string[];
-  unknowns: string[];
-}
-/** Whether the value at a path is secret, or inside a secret. It works on a policy's `props`, too. */
-export declare function isSecret(value: unknown, path?: string): boolean;
-/** Whether the value at a path is unknown, or inside an unknown. On `props`, asking is not reading. */
-export declare function isUnknown(value: unknown, path?: string): boolean;
-/** Whether any part of the value is secret. */
-export declare function containsSecret(value: unknown): boolean;
-/** A copy in which every path that matches a pattern is secret. */
-export declare function mark(value: unknown, patterns: string | readonly string[]): Value;
-/** Takes the marks off, and lists where they were. */
-export declare function unmark(value: unknown): Unmarked;
-/** Plain JSON that is safe to print: `[secret]` for each secret and each copy of one, and `[unknown]`. */
-export declare function redact(value: unknown): Json;
-/** The value as Pulumi wire JSON. Its secrets are in the clear, inside envelopes. */
-export declare function toWire(value: unknown): Json;
-/** Pulumi wire JSON as a value. Assets, archives, references and plain outputs stay in their envelopes. */
-export declare function fromWire(json: unknown): Value;
-/**
- * `"copies"` marks what can be recognized as a secret that was moved, embedded or encoded. `"strict"` marks
- * everything that was changed after a secret was read, which also covers hashes and slices.
- */
-export type SecretsMode = "copies" | "strict";
-export interface RewriteOptions {
-  /** The default is `"copies"`. */
-  secrets?: SecretsMode;
-}
-/** A value as an edit sees it: without its secret marks. */
-export type Plain<T> = Value extends T
-  ? T
-  : T extends Secret<infer Inner>
-    ? Inner
-    : T extends Unknown
-      ? T
-      : {
-          -readonly [Key in keyof T]: Plain<T[Key]>;
-        };
-/**
- * Edits a value as if it were plain, and marks the result as a remediation's is marked. `edit` changes its
- * draft or returns a new value. It rejects with the code `UNKNOWN_VALUE` if the edit needs an unknown.
- */
-export declare function rewrite<T>(
-  value: T,
-  edit: (draft: Plain<T>) => unknown,
-  options?: RewriteOptions,
-): Promise<Value>;
 /** Tells apart types that share a name. Without it, a resource comes first. */
 export interface TypeOptions {
   kind?: "resource" | "data" | "ephemeral" | "provider";
@@ -138,58 +173,84 @@ export declare class Schema {
   /** The `secret`, `replace` and `unordered` rules of a type, to pass to `diff` or spread among your own. */
   rules(type: string, options?: TypeOptions): SchemaRules;
 }
-/** A way in which two spellings mean the same. A value that it cannot parse is compared as it is. */
-export type Comparer =
-  | "base64"
-  | "case"
-  | "dns"
-  | "duration"
-  | "ip"
-  | "lastSegment"
-  | "oneOrMany"
-  | "scalar"
-  | "timestamp"
-  | "trim";
-/** How the values at the paths that match a pattern are compared. */
-export interface Rule {
-  /** No change here or below, even if one side lacks it. It takes no part in matching elements. */
-  readonly ignore?: boolean;
-  /** A change here or below forces replacement; so does one to an ancestor that holds this path. */
-  readonly replace?: boolean;
-  /** Secret on both sides, whatever the values say. */
-  readonly secret?: boolean;
-  /** A string here holds JSON, and paths go on inside it. */
-  readonly json?: boolean;
-  /** `true`: order is nothing, counts matter. `"set"`: counts are nothing too. */
-  readonly unordered?: boolean | "set";
-  /** The list is unordered, and elements that differ are paired by this field, or these. */
-  readonly key?: string | readonly string[];
-  /** Absent or null equals this value. */
-  readonly default?: unknown;
-  /** `""`, `[]` and `{}` equal absent. */
-  readonly emptyIsAbsent?: boolean;
-  /** The server may fill it in: absent on the new side is no change. */
-  readonly computed?: boolean;
-  readonly compare?: Comparer | readonly Comparer[];
+interface Config {
+  readonly $schema?: string;
+  /** Rules by a glob on a resource's type, address or URN, in which `*` is any text. All that match add up. */
+  readonly resources?: {
+    readonly [glob: string]: Rules;
+  };
+  /** Texts whose copies are never sought. */
+  readonly public?: readonly string[];
 }
-/** Rules by path pattern. Those that match one path add up. */
-export interface Rules {
-  readonly [pattern: string]: Rule;
+/** Plain data, and where its marks were. */
+export interface Unmarked {
+  /** Every secret in the clear, and null for each unknown. */
+  value: Json;
+  /** The path of each outermost secret. */
+  secrets: string[];
+  unknowns: string[];
 }
-/** Rules for well-known values, to spread into your own. Each takes the pattern where the value stands. */
-export interface Presets {
-  /** An AWS IAM policy document, as JSON text or as data. */
-  iamPolicy(path: string): Rules;
-  /** The container definitions of an ECS task, as JSON text or as data. */
-  containerDefinitions(path: string): Rules;
-  /** A list of `{ address, username, password }`, whose credentials may change without a diff. */
-  registryAuth(path: string): Rules;
+export interface RedactOptions {
+  /** Credentials that the value does not mark. Their copies go too. */
+  secrets?: readonly string[];
+  /** A config, or the text of its file. A value has no type, so of `resources` only the entry `*` applies. */
+  config?: Config | string | Uint8Array;
 }
-/** Rules for well-known values, to spread into your own. */
-export declare const presets: Presets;
+/** Whether the value at a path is secret, or inside a secret. It works on a policy's `props`, too. */
+export declare function isSecret(value: unknown, path?: string): boolean;
+/** Whether the value at a path is unknown, or inside an unknown. On `props`, asking is not reading. */
+export declare function isUnknown(value: unknown, path?: string): boolean;
+/** Whether any part of the value is secret. */
+export declare function containsSecret(value: unknown): boolean;
+/** A copy in which every path that matches a pattern is secret. */
+export declare function mark(value: unknown, patterns: string | readonly string[]): Value;
+/** Takes the marks off, and lists where they were. */
+export declare function unmark(value: unknown): Unmarked;
+/** Plain JSON that is safe to print: `[secret]` for each secret and each copy of one, and `[unknown]`. */
+export declare function redact(value: unknown, options: RedactOptions | undefined): Json;
+export declare function redact(value: unknown): Json;
+/** The value as Pulumi wire JSON. Its secrets are in the clear, inside envelopes. */
+export declare function toWire(value: unknown): Json;
+/** Pulumi wire JSON as a value. Assets, archives, references and plain outputs stay in their envelopes. */
+export declare function fromWire(json: unknown): Value;
+/**
+ * What a remediation wrote becomes secret if, under `"copies"`, it is a secret that was moved or holds a copy of
+ * one; under `"derived"`, also if it depends on one, as a second run on decoys shows; under `"strict"`, if it was
+ * written after a secret was read.
+ */
+export type SecretsMode = "copies" | "derived" | "strict";
+export interface RewriteOptions {
+  /** The default is `"copies"`. */
+  secrets?: SecretsMode;
+}
+/** A value as an edit sees it: without its secret marks. */
+export type Plain<T> = Value extends T
+  ? T
+  : T extends Secret<infer Inner>
+    ? Inner
+    : T extends Unknown
+      ? T
+      : {
+          -readonly [Key in keyof T]: Plain<T[Key]>;
+        };
+/** A value whose members and elements can be read without a cast. */
+export type Indexable = Value & {
+  readonly [step: string]: Indexable;
+};
+/**
+ * Edits a value as if it were plain, and marks the result as a remediation's is marked. `edit` changes its
+ * draft or returns a new value. It rejects with the code `UNKNOWN_VALUE` if the edit needs an unknown.
+ */
+export declare function rewrite<T>(
+  value: T,
+  edit: (draft: Plain<T>) => unknown,
+  options?: RewriteOptions,
+): Promise<Indexable>;
 /** One difference. */
 export interface Change {
   kind: "add" | "delete" | "update";
+  /** With `live`: whether `before` is what the user wrote before (an edit) or what the service holds (drift). */
+  cause?: "edit" | "drift";
   /** It stops at a secret. An index counts in `news`, but the last one of a deleted element in `olds`. */
   path: string;
   /** Whether a `replace` rule covers it. */
@@ -215,6 +276,10 @@ export interface DiffResult {
   remarked: string[];
   suppressed: Suppression[];
 }
+export interface DiffOptions {
+  /** What the service holds. With it, `olds` is what the user wrote before, and each change has a `cause`. */
+  live?: unknown;
+}
 export interface RenderDiffOptions {
   /** `"text"` unless given. */
   format?: "text" | "markdown";
@@ -224,7 +289,7 @@ export interface RenderDiffOptions {
   suppressed?: boolean;
 }
 /** Compares two values under rules. */
-export declare function diff(olds: unknown, news: unknown, rules?: Rules): DiffResult;
+export declare function diff(olds: unknown, news: unknown, rules?: Rules, options?: DiffOptions): DiffResult;
 /**
  * `actual`, but ordered and spelled as `desired` wherever the rules call them equal. It keeps `actual`'s
  * ignored and computed values and both sides' marks, and puts unmatched elements last.
@@ -232,5 +297,17 @@ export declare function diff(olds: unknown, news: unknown, rules?: Rules): DiffR
 export declare function align(actual: unknown, desired: unknown, rules?: Rules): Value;
 /** Prints what `diff` found, without its secrets. */
 export declare function renderDiff(result: DiffResult, options?: RenderDiffOptions): string;
+/** What `suggestRules` found. */
+export interface Suggestion {
+  /** The given rules, with the proposed ones added. What is proposed is JSON, and holds no secret. */
+  rules: Rules;
+  /** The paths that still differ under them. */
+  unexplained: string[];
+}
+/**
+ * Proposes the narrowest rules under which `actual`, which a service made of `desired`, is no drift: order,
+ * comparers, decodings and presets first, then `computed` and `aliases`, and `writeOnly` last.
+ */
+export declare function suggestRules(actual: unknown, desired: unknown, rules?: Rules): Suggestion;
 
 export {};

@@ -38,16 +38,29 @@ const WRAPPERS = {
 const { shape } = fc.letrec((tie) => ({
   shape: fc.oneof({ maxDepth: 3 }, tie("leaf"), tie("list"), tie("object")),
   leaf: fc.record({ leaf: fc.constantFrom(...LEAVES), secret: fc.boolean() }),
-  list: fc.record({ element: tie("shape"), length: fc.integer({ min: 1, max: 3 }), unordered: fc.constantFrom(false, true, "set") }),
-  object: fc.record({ members: fc.array(tie("shape"), { minLength: 1, maxLength: 3 }), decode: fc.constantFrom(undefined, "json", "yaml"), secret: fc.boolean() }),
+  list: fc.record({
+    element: tie("shape"),
+    length: fc.integer({ min: 1, max: 3 }),
+    unordered: fc.constantFrom(false, true, "set"),
+  }),
+  object: fc.record({
+    members: fc.array(tie("shape"), { minLength: 1, maxLength: 3 }),
+    decode: fc.constantFrom(undefined, "json", "yaml"),
+    secret: fc.boolean(),
+  }),
 }));
 
 function rulesOf(shape, path) {
   if (shape.leaf) return { [path]: { ...shape.leaf[0], secret: shape.secret } };
-  if (shape.element) return { [path]: { unordered: shape.unordered }, ...rulesOf(shape.element, `${path}[*]`) };
+  if (shape.element)
+    return { [path]: { unordered: shape.unordered }, ...rulesOf(shape.element, `${path}[*]`) };
   return Object.assign(
     { [path]: { decode: shape.decode, secret: shape.secret } },
-    { [`${path}.id`]: { computed: true }, [`${path}.mode`]: { default: 1 }, [`${path}.pw`]: { writeOnly: true } },
+    {
+      [`${path}.id`]: { computed: true },
+      [`${path}.mode`]: { default: 1 },
+      [`${path}.pw`]: { writeOnly: true },
+    },
     ...shape.members.map((member, n) => rulesOf(member, `${path}.m${n}`)),
   );
 }
@@ -75,7 +88,11 @@ function build(root, { service = false, alter = -1 } = {}) {
 
 test("a respelling is no change, with or without marks, and aligning keeps it so", () => {
   holds(shape, (shape) => {
-    const [rules, wrote, live] = [rulesOf(shape, "v"), build(shape).value, build(shape, { service: true }).value];
+    const [rules, wrote, live] = [
+      rulesOf(shape, "v"),
+      build(shape).value,
+      build(shape, { service: true }).value,
+    ];
     expect(diff(wrote, wrote, rules, { live }).changes).toEqual([]);
     expect(diff(wrote, { v: S(wrote.v) }, rules, { live }).changes).toEqual([]);
     expect(diff(wrote, wrote, rules, { live: toWire(align(live, wrote, rules)) }).changes).toEqual([]);
@@ -85,7 +102,9 @@ test("a respelling is no change, with or without marks, and aligning keeps it so
 test("one real edit or drift is always found, with its cause", () => {
   holds(shape, fc.nat(), (shape, pick) => {
     const [rules, { value: wrote, count }] = [rulesOf(shape, "v"), build(shape)];
-    const causes = (news, live) => [...new Set(diff(wrote, news, rules, { live }).changes.map((it) => it.cause))];
+    const causes = (news, live) => [
+      ...new Set(diff(wrote, news, rules, { live }).changes.map((it) => it.cause)),
+    ];
     const alter = pick % count;
     const drifted = build(shape, { service: true, alter }).value;
     expect(causes(build(shape, { alter }).value, build(shape, { service: true }).value)).toEqual(["edit"]);

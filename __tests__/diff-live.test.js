@@ -117,7 +117,9 @@ test("the secrets of any side are hidden in the others", () => {
 
 test("a rule that hid a difference is named once", () => {
   const rules = { a: { compare: "case" }, p: { writeOnly: true } };
-  expect(diff({ a: "x", p: 1 }, { a: "X", p: 1 }, rules, { live: { a: "x", p: 0, id: 1 } }).suppressed).toEqual([
+  expect(
+    diff({ a: "x", p: 1 }, { a: "X", p: 1 }, rules, { live: { a: "x", p: 0, id: 1 } }).suppressed,
+  ).toEqual([
     { path: "a", rule: "a" },
     { path: "p", rule: "p" },
   ]);

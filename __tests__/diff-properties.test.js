@@ -8,7 +8,26 @@ const numRuns = Number(process.env.PROPERTY_RUNS ?? 600);
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 3, numRuns });
 
 // Few keys and leaves, many of them equal under some rule, so that random values often nearly match.
-const LEAVES = [null, true, "true", 1, "1", "1.0", "1s", "", " ", "n", "N", "p/n", "q/n", "[1]", '{"a":"n"}', "a: n", "bg==", "%6E"];
+const LEAVES = [
+  null,
+  true,
+  "true",
+  1,
+  "1",
+  "1.0",
+  "1s",
+  "",
+  " ",
+  "n",
+  "N",
+  "p/n",
+  "q/n",
+  "[1]",
+  '{"a":"n"}',
+  "a: n",
+  "bg==",
+  "%6E",
+];
 const key = fc.constantFrom("a", "b", "c", "A");
 const trees = (leaf) =>
   fc.letrec((tie) => ({
@@ -40,7 +59,17 @@ const pair = fc
     return [olds, vary(olds)];
   });
 
-const COMPARERS = ["case", "trim", "scalar", "duration", "lastSegment", "oneOrMany", "version", "keyCase", "quantity"];
+const COMPARERS = [
+  "case",
+  "trim",
+  "scalar",
+  "duration",
+  "lastSegment",
+  "oneOrMany",
+  "version",
+  "keyCase",
+  "quantity",
+];
 const ruleSets = (extra) => {
   const on = fc.constant(true);
   const all = {
@@ -51,7 +80,12 @@ const ruleSets = (extra) => {
     unordered: fc.constant(extra.unordered),
   };
   Object.assign(all, { strip: fc.constant("^q/"), aliases: fc.constant({ N: "1s", true: ["n", "1"] }) });
-  Object.assign(all, { decode: fc.constant(extra.decode), key: fc.constant("a"), default: fc.constant("n"), compare: fc.subarray(COMPARERS) });
+  Object.assign(all, {
+    decode: fc.constant(extra.decode),
+    key: fc.constant("a"),
+    default: fc.constant("n"),
+    compare: fc.subarray(COMPARERS),
+  });
   const pattern = fc.constantFrom("", "**", "*", "*.*", "**.a", "**.b", "**.b.*");
   const rules = fc.dictionary(pattern, fc.record(all, { requiredKeys: [] }), {
     maxKeys: 3,

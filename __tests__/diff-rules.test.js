@@ -6,9 +6,12 @@ const { S } = require("./support/wire");
 const text = JSON.stringify;
 const base64 = (plain) => Buffer.from(plain).toString("base64");
 const PW = "hunter2-hunter2";
-const printed = (result) => text(result) + inspect(result, { depth: null }) + renderDiff(result, { suppressed: true });
+const printed = (result) =>
+  text(result) + inspect(result, { depth: null }) + renderDiff(result, { suppressed: true });
 const table = (rows) =>
-  test.each(rows)("%s", (_, olds, news, rules, expected) => expect(changes(olds, news, rules)).toEqual(expected));
+  test.each(rows)("%s", (_, olds, news, rules, expected) =>
+    expect(changes(olds, news, rules)).toEqual(expected),
+  );
 
 const policy = (fields) => text({ Statement: [{ Effect: "Allow", Action: "s3:*", ...fields }] });
 const [ID, ROOT] = ["111122223333", "arn:aws:iam::111122223333:root"];
@@ -201,17 +204,31 @@ describe("normalize", () => {
   });
 
   test("and without the secret, or a key inside it", () => {
-    const error = failure({}, {}, { "s.*": { normalize: thrower }, s: { default: {} } }, { live: { s: S({ [PW]: "pin" }) } });
-    expect(error).toEqual({ code: "INVALID_RULE", path: "s", message: 'the rule for "s.*": "normalize" threw at s' });
+    const error = failure(
+      {},
+      {},
+      { "s.*": { normalize: thrower }, s: { default: {} } },
+      { live: { s: S({ [PW]: "pin" }) } },
+    );
+    expect(error).toEqual({
+      code: "INVALID_RULE",
+      path: "s",
+      message: 'the rule for "s.*": "normalize" threw at s',
+    });
   });
 
   test("a result that is no data fails too, and one that grows for ever", () => {
     expect(failure(1, 2, { "": { normalize: async () => 1 } }).message).toMatch(/returned no data/);
-    expect(failure(1, 2, { "**": { normalize: (value) => [value] } }).code).toMatch(/INVALID_RULE|LIMIT_EXCEEDED/);
+    expect(failure(1, 2, { "**": { normalize: (value) => [value] } }).code).toMatch(
+      /INVALID_RULE|LIMIT_EXCEEDED/,
+    );
   });
 
   test("another function under the same pattern is another rule", () => {
-    expect([() => 0, (n) => n].map((normalize) => diff(1, 2, { "": { normalize } }).changed)).toEqual([false, true]);
+    expect([() => 0, (n) => n].map((normalize) => diff(1, 2, { "": { normalize } }).changed)).toEqual([
+      false,
+      true,
+    ]);
   });
 
   test("it may call diff itself", () => {
@@ -252,7 +269,9 @@ describe("bad input", () => {
 
   test("a wildcard may only end a key", () => {
     for (const pattern of ["*_token", "a*b", "a**"]) {
-      expect(() => diff({}, {}, { [pattern]: {} })).toThrow(expect.objectContaining({ code: "INVALID_PATH" }));
+      expect(() => diff({}, {}, { [pattern]: {} })).toThrow(
+        expect.objectContaining({ code: "INVALID_PATH" }),
+      );
     }
   });
 
@@ -269,9 +288,24 @@ describe("bad input", () => {
   });
 
   test("many patterns with wildcards are checked against each other, up to the stated limit", () => {
-    const many = (count, pattern) => Object.fromEntries(Array.from({ length: count }, (_, n) => [pattern(n), { default: n }]));
-    expect(changes({}, { a: { k7: 7 } }, { ...many(20_000, (n) => `**.k${n}`), a: { default: {} } })).toEqual([]);
-    expect(changes({ a: { k7: {} } }, { a: { k7: { x: 7 } } }, many(1000, (n) => `*.k${n}.x`))).toEqual([]);
-    expect(() => diff({}, {}, many(5000, (n) => `*.k${n}.x`))).toThrow(expect.objectContaining({ code: "LIMIT_EXCEEDED" }));
+    const many = (count, pattern) =>
+      Object.fromEntries(Array.from({ length: count }, (_, n) => [pattern(n), { default: n }]));
+    expect(changes({}, { a: { k7: 7 } }, { ...many(20_000, (n) => `**.k${n}`), a: { default: {} } })).toEqual(
+      [],
+    );
+    expect(
+      changes(
+        { a: { k7: {} } },
+        { a: { k7: { x: 7 } } },
+        many(1000, (n) => `*.k${n}.x`),
+      ),
+    ).toEqual([]);
+    expect(() =>
+      diff(
+        {},
+        {},
+        many(5000, (n) => `*.k${n}.x`),
+      ),
+    ).toThrow(expect.objectContaining({ code: "LIMIT_EXCEEDED" }));
   });
 });

@@ -9,8 +9,17 @@ const PW = "Zq7-made-up-pw-91x";
 const sha = (text) => createHash("sha256").update(`${text}`).digest("hex");
 const derived = { secrets: "derived" };
 const remediate = (props, edit, more) => {
-  const policy = { name: "rule", description: "Rule.", ...derived, remediateResource: (args) => edit(args.props, args) };
-  return testPack({ enforcementLevel: "remediate", policies: [policy] }).remediate({ type: "a:b:C", props, ...more });
+  const policy = {
+    name: "rule",
+    description: "Rule.",
+    ...derived,
+    remediateResource: (args) => edit(args.props, args),
+  };
+  return testPack({ enforcementLevel: "remediate", policies: [policy] }).remediate({
+    type: "a:b:C",
+    props,
+    ...more,
+  });
 };
 
 // Each adds `out`, which must be marked, beside constants, which must not.
@@ -64,7 +73,9 @@ test.each([
 
 test("the provider's secrets get decoys too", async () => {
   const edit = (_, { provider }) => ({ id: sha(provider.props.key), region: provider.props.region });
-  const { props, marks } = await remediate({}, edit, { provider: { props: { key: secret(PW), region: "north" } } });
+  const { props, marks } = await remediate({}, edit, {
+    provider: { props: { key: secret(PW), region: "north" } },
+  });
   expect(toWire(props)).toEqual({ id: S(sha(PW)), region: "north" });
   expect(marks).toEqual([{ path: "id", reason: "derived", source: "provider.key" }]);
 });
@@ -101,7 +112,11 @@ test("random functions of a secret are marked, and constants are not", async () 
   );
   const constant = fc.oneof(fc.boolean(), fc.nat(9), fc.constantFrom("", "on", "a constant"));
   const holds = async (text, cut, chain, fixed) => {
-    const edit = (d) => ({ ...d, fixed, nested: [{ fixed, out: chain.reduce((s, step) => step(s), cut(d.s)) }] });
+    const edit = (d) => ({
+      ...d,
+      fixed,
+      nested: [{ fixed, out: chain.reduce((s, step) => step(s), cut(d.s)) }],
+    });
     const { secrets } = unmark(await rewrite({ s: secret(text) }, edit, derived));
     expect(secrets).toEqual(["s", "nested[0].out"]);
   };

@@ -11,12 +11,23 @@ const PW = "Zq7-made-up-pw-91x";
 const KEY = "ak_5f1c9e07ab42d6";
 const type = "test:index:Thing";
 const policy = (hooks, n = 0) => ({ name: `rule${n}`, description: "Rule.", ...hooks });
-const fixes = (edits) => [edits].flat().map((edit, n) => policy({ remediateResource: (args) => edit(args.props, args) }, n));
+const fixes = (edits) =>
+  [edits].flat().map((edit, n) => policy({ remediateResource: (args) => edit(args.props, args) }, n));
 const remediate = (props, edits, more, provider) =>
-  testPack({ enforcementLevel: "remediate", policies: fixes(edits), ...more }).remediate({ type, props, provider });
+  testPack({ enforcementLevel: "remediate", policies: fixes(edits), ...more }).remediate({
+    type,
+    props,
+    provider,
+  });
 
 describe("marks", () => {
-  const props = { password: secret(PW), a: secret(7), b: secret(7), db: { key: secret(KEY) }, c: secret({ in: {} }) };
+  const props = {
+    password: secret(PW),
+    a: secret(7),
+    b: secret(7),
+    db: { key: secret(KEY) },
+    c: secret({ in: {} }),
+  };
   // prettier-ignore
   test.each([
     ["nothing for what stays", (d) => JSON.parse(JSON.stringify(d)), []],
@@ -34,7 +45,10 @@ describe("marks", () => {
   });
 
   test("name the provider, the configuration and strict mode", async () => {
-    const more = { stackConfig: { "app:dbPassword": secret(PW), "app:zone": "north-zone-1" }, secrets: "strict" };
+    const more = {
+      stackConfig: { "app:dbPassword": secret(PW), "app:zone": "north-zone-1" },
+      secrets: "strict",
+    };
     const edit = (_, { provider }) => ({ a: `x${PW}`, b: `x${provider.props.key}`, c: 1 });
     expect((await remediate({}, edit, more, { props: { key: secret(KEY) } })).marks).toEqual([
       { path: "a", reason: "copy", source: 'config["app:dbPassword"]' },
@@ -92,8 +106,14 @@ test("a parser's excerpt is taken out of a violation and of a reason", async () 
     }
   };
   const props = { json: secret(`{"pw": ${PW}}`), yaml: secret(`db:\n  password: ${KEY}\n   x: [\n`) };
-  const { violations } = await testPack({ policies: [policy({ validateResource })] }).validate({ type, props });
-  expect(violations.map(({ message }) => message)).toEqual([expect.stringMatching(/JSON/), expect.stringMatching(/indentation/)]);
+  const { violations } = await testPack({ policies: [policy({ validateResource })] }).validate({
+    type,
+    props,
+  });
+  expect(violations.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/JSON/),
+    expect.stringMatching(/indentation/),
+  ]);
   expect(JSON.stringify(violations)).not.toMatch(/Zq7-made|5f1c9e07/);
 });
 
@@ -102,11 +122,23 @@ describe("guardSecrets", () => {
 
   test("marks copies of the resource's, the provider's and the stack's secrets", async () => {
     const plain = { id: unknown, engine: "postgres", note: "ordinary", __defaults: ["password"] };
-    const copies = { url: `pg://app:${PW}@db`, env: [{ value: btoa(KEY) }], file: asset({ text: "t=cfg-77aa01bc" }) };
+    const copies = {
+      url: `pg://app:${PW}@db`,
+      env: [{ value: btoa(KEY) }],
+      file: asset({ text: "t=cfg-77aa01bc" }),
+    };
     const secrets = { password: secret(PW), flavor: secret("postgres") };
     const provider = { props: { apiKey: secret(KEY) } };
-    const { props, marks } = await pack.remediate({ type, props: { ...plain, ...secrets, ...copies }, provider });
-    const marked = { url: secret(copies.url), env: [{ value: secret(btoa(KEY)) }], file: secret(copies.file) };
+    const { props, marks } = await pack.remediate({
+      type,
+      props: { ...plain, ...secrets, ...copies },
+      provider,
+    });
+    const marked = {
+      url: secret(copies.url),
+      env: [{ value: secret(btoa(KEY)) }],
+      file: secret(copies.file),
+    };
     expect(props).toEqual({ ...plain, ...secrets, ...marked });
     expect(marks.map(({ path, source }) => [path, source])).toEqual([
       ["env[0].value", "provider.apiKey"],
@@ -123,7 +155,9 @@ describe("guardSecrets", () => {
   test("respects an earlier policy's unsecret", async () => {
     const policies = [...fixes((d) => ({ ...d, team: unsecret("bluebird") })), ...guardSecrets()];
     const guarded = testPack({ enforcementLevel: "remediate", policies });
-    expect((await guarded.remediate({ type, props: { codename: secret("bluebird") } })).props.team).toBe("bluebird");
+    expect((await guarded.remediate({ type, props: { codename: secret("bluebird") } })).props.team).toBe(
+      "bluebird",
+    );
   });
 
   test("reports a copy of another resource's secret", async () => {
@@ -131,14 +165,21 @@ describe("guardSecrets", () => {
       { type, name: "db", props: { password: secret(PW), id: unknown } },
       { type, name: "app", urn: "urn:app", props: { env: { URL: `pg://app:${PW}@db` } } },
     ]);
-    const message = expect.stringContaining(`env.URL holds a plain copy of the secret password of ${type} 'db'`);
-    expect(violations).toEqual([{ policy: "no-plain-secret-copies", level: "advisory", urn: "urn:app", message }]);
+    const message = expect.stringContaining(
+      `env.URL holds a plain copy of the secret password of ${type} 'db'`,
+    );
+    expect(violations).toEqual([
+      { policy: "no-plain-secret-copies", level: "advisory", urn: "urn:app", message },
+    ]);
     expect(undecided).toEqual([]);
   });
 });
 
 describe("testPack", () => {
-  const configSchema = { properties: { max: { type: "integer", minimum: 1 }, team: { type: "string" } }, required: ["team"] };
+  const configSchema = {
+    properties: { max: { type: "integer", minimum: 1 }, team: { type: "string" } },
+    required: ["team"],
+  };
   const policies = [policy({ configSchema, validateResource() {} })];
 
   test.each([
@@ -153,7 +194,9 @@ describe("testPack", () => {
   });
 
   test("sorts keys as the server does", async () => {
-    const { props } = await remediate({ b: secret({ z: 1, y: 2 }), a: [{ d: 1, C: 2 }] }, (d) => ({ b: JSON.stringify(d) }));
+    const { props } = await remediate({ b: secret({ z: 1, y: 2 }), a: [{ d: 1, C: 2 }] }, (d) => ({
+      b: JSON.stringify(d),
+    }));
     expect(props.b.value).toBe('{"a":[{"C":2,"d":1}],"b":{"y":2,"z":1}}');
   });
 

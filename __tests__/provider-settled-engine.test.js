@@ -46,7 +46,11 @@ describeWith("pulumi")("a settled provider on the real engine", () => {
     program.pinned = {};
     program.guarded.auth.k7Qz91xW = 2;
     const repaired = "update open:delete policy:add";
-    expect(run("up", { refresh: true })).toEqual({ ...each(repaired), pinned: "update zone:delete", guarded: "update auth:update" });
+    expect(run("up", { refresh: true })).toEqual({
+      ...each(repaired),
+      pinned: "update zone:delete",
+      guarded: "update auth:update",
+    });
   });
 
   test("a value that stays null is no drift again, and real edits replace", () => {

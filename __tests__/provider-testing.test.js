@@ -27,7 +27,10 @@ describe("suggestRules", () => {
   test("adds to the given rules, also at one pattern", () => {
     const normalize = (text) => text.replace("-", "");
     const given = { a: { compare: "trim", replace: true }, b: { normalize } };
-    const [actual, desired] = [{ a: "web", b: "xy" }, { a: " Web", b: "x-y" }];
+    const [actual, desired] = [
+      { a: "web", b: "xy" },
+      { a: " Web", b: "x-y" },
+    ];
     const { rules, unexplained } = suggestRules(actual, desired, given);
     expect(rules).toEqual({ a: { compare: ["trim", "case"], replace: true }, b: { normalize } });
     expect([unexplained, diff(desired, desired, rules, { live: actual }).changed]).toEqual([[], false]);
@@ -58,7 +61,9 @@ describe("testProvider", () => {
 
   test("finds what only an update or a refresh brings out", async () => {
     const updates = [{ acl: ["b", "a"] }];
-    expect((await tested(provider(sorted)).converges({ type, inputs: { acl: [] }, updates })).after).toBe("update");
+    expect((await tested(provider(sorted)).converges({ type, inputs: { acl: [] }, updates })).after).toBe(
+      "update",
+    );
 
     const it = provider(same, { read: async (id) => ({ id, props: { a: 1 }, inputs: { a: 1, zone: "z" } }) });
     const found = await tested(it).converges({ type, inputs: { a: 1 } });
@@ -79,7 +84,10 @@ describe("testProvider", () => {
     const schema = JSON.stringify({ name: "t", resources: { [type]: { properties } } });
     const it = provider(() => ({ pin: "x", key: "y", note: `${PW}3` }), { schema });
     const inputs = { pin: secret(`${PW}1`), key: `${PW}2`, note: "n" };
-    const found = await tested(it, { kye: {} }, { settings: { token: secret(`${PW}3`) } }).converges({ type, inputs });
+    const found = await tested(it, { kye: {} }, { settings: { token: secret(`${PW}3`) } }).converges({
+      type,
+      inputs,
+    });
     expect(found.diff.changes.map(({ secret: hidden }) => hidden)).toEqual([true, true, true]);
     expect(found.message + JSON.stringify(found.rules)).not.toContain(PW);
     expect(found.warnings).toEqual([expect.stringContaining('did you mean "key"?')]);
@@ -102,7 +110,9 @@ describe("testProvider", () => {
     const state = await test.create({ type, inputs: { policy: "deny" } });
     it.held.set(state.id, { policy: null });
     const refreshed = await test.read(state);
-    expect((await test.diff(refreshed, state.inputs)).changes).toMatchObject([{ path: "policy", cause: "drift" }]);
+    expect((await test.diff(refreshed, state.inputs)).changes).toMatchObject([
+      { path: "policy", cause: "drift" },
+    ]);
     await test.delete(refreshed);
     expect(seen).toEqual([{ policy: null }]);
   });
@@ -118,7 +128,8 @@ describe("testProvider", () => {
 
   test("normalize works, and its error holds no secret", async () => {
     const it = provider(({ v }) => ({ v: v.toUpperCase() }));
-    const converges = (normalize) => tested(it, { v: { normalize } }).converges({ type, inputs: { v: secret(PW) } });
+    const converges = (normalize) =>
+      tested(it, { v: { normalize } }).converges({ type, inputs: { v: secret(PW) } });
     expect((await converges((text) => text.toLowerCase())).converges).toBe(true);
     const error = await converges((text) => JSON.parse(text)).catch((thrown) => thrown);
     expect(error).toMatchObject({ path: "v" });
@@ -140,6 +151,12 @@ test("providerDiff sees edits and drift apart in what providerOutputs made", () 
   const outs = providerOutputs({ pin: "*", zone: "a", tags: { a: 1, b: 1 }, key: PW }, inputs, rules);
   expect(unmark(outs).secrets).toEqual(["key", "__inputs"]);
   // The engine hands a dynamic provider plain values.
-  const changes = (news, olds = {}) => providerDiff({ ...unmark(outs).value, ...olds }, { ...inputs, ...news }, rules).changes;
-  expect([changes({}), changes({ pin: "2" }), changes({ zone: undefined }), changes({}, { tags: {} })]).toEqual([false, true, true, true]);
+  const changes = (news, olds = {}) =>
+    providerDiff({ ...unmark(outs).value, ...olds }, { ...inputs, ...news }, rules).changes;
+  expect([
+    changes({}),
+    changes({ pin: "2" }),
+    changes({ zone: undefined }),
+    changes({}, { tags: {} }),
+  ]).toEqual([false, true, true, true]);
 });

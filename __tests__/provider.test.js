@@ -371,12 +371,16 @@ describe.each(["throw", "reject"])("an uncaught %s", (late) => {
   const server = served();
 
   test("prints no secret of the inputs, the outputs or the configuration", async () => {
-    await server.send("configure", new pb.ConfigureRequest(), { Args: { auth: text({ token: "t0k3n-of-config" }) } });
+    await server.send("configure", new pb.ConfigureRequest(), {
+      Args: { auth: text({ token: "t0k3n-of-config" }) },
+    });
     const Properties = { key: PW, do: { late, return: { key: "g3n3rat3d-by-it" } } };
     await server.send("create", new pb.CreateRequest(), { Urn: urn, Properties });
     while (!server.stderr.includes("late: ")) await new Promise((done) => setTimeout(done, 10));
     expect(server.stderr).toContain("late: [secret], [secret] and [secret]");
-    expect(server.stderr).toContain('warning: test:index:Thing: the schema has no path that the rule for "acl" matches');
+    expect(server.stderr).toContain(
+      'warning: test:index:Thing: the schema has no path that the rule for "acl" matches',
+    );
   });
 });
 

@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         documents.leaks(index);
         let redacted = documents.redacted(index, |_| true);
         let document = &documents.all[index];
-        let count = |root| document.format.changes(document, root).map(|set| set.changes.len() + set.drift.len());
+        let count =
+            |root| document.format.changes(document, root).map(|set| set.changes.len() + set.drift.len());
         assert_eq!(count(document.root).ok(), count(redacted).ok());
     }
     let _ = Check::open(&[input], &Options::default());

@@ -64,7 +64,7 @@ function insisting({ definition, sdk }: Loaded): Loaded {
 function unscrubbed(request: Request): Request {
   const asIs = (text: string) => text;
   request.source.scrub = asIs;
-  request.source.scrubFailure = asIs;
+  request.source.scrubMessage = asIs;
   return request;
 }
 

@@ -192,7 +192,8 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   /** All of it as new plain data, unless it was written to or holds what JSON cannot say. Far faster than the proxy. */
   plain(): object | undefined {
     const copy = this.dirty ? undefined : plainCopy(this.#base);
-    if (copy && (copy.hadSecrets || this.secret)) this.slot.scope.readSecret(this.slot.draft, this.slot.step, "whole");
+    if (copy && (copy.hadSecrets || this.secret))
+      this.slot.scope.readSecret(this.slot.draft, this.slot.step, "whole");
     return copy?.data;
   }
 

@@ -42,7 +42,9 @@ export class Outcome extends Encoder {
     // In `{ ...props, a: secret(props.a) }`, the spread's token only makes way for the other.
     const named = new Set([...this.#carried].filter((token) => !token.inBulk).map(place));
     const excused = (token: Token) =>
-      token.inBulk && !token.stringified && (token.onlyFrozen || named.has(place(token)) || !this.#holds(token.slot));
+      token.inBulk &&
+      !token.stringified &&
+      (token.onlyFrozen || named.has(place(token)) || !this.#holds(token.slot));
     const lost = (token: Token) => token.used || !(this.#carried.has(token) || excused(token));
     return this.run.tokenIn(text) ?? [...this.run.tokens.values()].find(lost);
   }

@@ -17,7 +17,8 @@ import type { Source } from "./source";
 export type SecretsMode = "copies" | "derived" | "strict";
 
 export function checkMode(secrets: unknown): void {
-  const known = secrets === undefined || secrets === "copies" || secrets === "derived" || secrets === "strict";
+  const known =
+    secrets === undefined || secrets === "copies" || secrets === "derived" || secrets === "strict";
   check(known, '`secrets` must be "derived", "copies" or "strict"');
 }
 
@@ -77,7 +78,8 @@ export async function remediate(job: Job, part: number, edit: Edit): Promise<Rem
  * request, while the result's `[secret]` is the policy's own text. So a second run with another text decides.
  */
 async function refusePrintedSecret(job: Job, part: number, edit: Edit, outcome: string): Promise<void> {
-  const find = (within: string, text: string) => job.source.use((session) => session.findWritten(within, text));
+  const find = (within: string, text: string) =>
+    job.source.use((session) => session.findWritten(within, text));
   let path = find(outcome, EITHER);
   if (path === null) return;
   runsWithTelltale++;

@@ -83,7 +83,9 @@ export class Run extends Scope {
 
   #pairs(keysOf: Keys): string {
     if (keysOf.size === 0) return "[]";
-    return new Outcome(this).encode([...keysOf].flatMap(([value, keys]) => [...keys].map((key) => [key, value])));
+    return new Outcome(this).encode(
+      [...keysOf].flatMap(([value, keys]) => [...keys].map((key) => [key, value])),
+    );
   }
 
   async #write(value: unknown): Promise<string> {
@@ -136,7 +138,8 @@ export class Run extends Scope {
   }
 
   #beforeReading(): void {
-    if (this.options.keepsEarly && this.#early === undefined) this.#early = new Outcome(this).encode(this.#draft);
+    if (this.options.keepsEarly && this.#early === undefined)
+      this.#early = new Outcome(this).encode(this.#draft);
   }
 
   override readSecret(draft: Draft | undefined, step: Step, how: Reading): void {

@@ -40,7 +40,11 @@ export class Token implements ProxyHandler<object>, StandIn {
     if (this.how !== "inTurn") return;
     this.inBulk = true;
     const { previous, slot } = this;
-    if (previous?.how === "inTurn" && previous.slot.draft === slot.draft && previous.slot.step === slot.step) {
+    if (
+      previous?.how === "inTurn" &&
+      previous.slot.draft === slot.draft &&
+      previous.slot.step === slot.step
+    ) {
       previous.inBulk = true;
     }
   }

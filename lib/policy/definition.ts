@@ -58,7 +58,8 @@ export function checkDefinition({ name, args }: Definition): void {
   levelNumber(args.enforcementLevel || "advisory");
   const policies: unknown = args.policies ?? [];
   check(Array.isArray(policies) && policies.every(isObject), "`policies` must be a list of objects");
-  for (const { name: policy, configSchema, enforcementLevel, ...rest } of (args.policies ?? []) as AnyPolicy[]) {
+  for (const { name: policy, configSchema, enforcementLevel, ...rest } of (args.policies ??
+    []) as AnyPolicy[]) {
     checkMode(rest.secrets);
     check(!("secret" in rest), `Policy '${policy}' has \`secret\`; the setting is named \`secrets\`.`);
     check(policy !== "all", 'Invalid policy name "all": in a configuration, it stands for every policy.');

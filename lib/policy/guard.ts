@@ -22,7 +22,10 @@ interface UnmarkedCopy {
 
 function scopeOf(props: unknown): Scope {
   const draft = isObject(props) ? standInOf(props) : undefined;
-  check(draft instanceof Draft, "guardSecrets() needs the PolicyPack of propmark/policy, or propmark/register");
+  check(
+    draft instanceof Draft,
+    "guardSecrets() needs the PolicyPack of propmark/policy, or propmark/register",
+  );
   return draft.slot.scope;
 }
 
@@ -55,7 +58,10 @@ export function guardSecrets(options: GuardOptions = {}): Policies {
         for (const { resource, path, owner, source } of JSON.parse(found) as UnmarkedCopy[]) {
           const whose = owner === null ? "" : ` of ${resources[owner].type} '${resources[owner].name}'`;
           const remedy = "Wrap it in pulumi.secret(), or name an output in additionalSecretOutputs.";
-          report(`${path} holds a plain copy of the secret ${source}${whose}. ${remedy}`, resources[resource].urn);
+          report(
+            `${path} holds a plain copy of the secret ${source}${whose}. ${remedy}`,
+            resources[resource].urn,
+          );
         }
       },
     },

@@ -1,6 +1,12 @@
 // What the engine does for a pack, where there is no engine: it configures the policies and describes resources.
 
-import type { EnforcementLevel, Policies, PolicyConfigSchema, PolicyPackConfig, PolicyResourceOptions } from "@pulumi/policy";
+import type {
+  EnforcementLevel,
+  Policies,
+  PolicyConfigSchema,
+  PolicyPackConfig,
+  PolicyResourceOptions,
+} from "@pulumi/policy";
 import type { Session } from "../../native/binding";
 import { Source, configured } from "../draft/source";
 import { isObject } from "../envelope";
@@ -32,7 +38,11 @@ interface Configurable {
 }
 
 /** Each policy's level and settings, as the engine works them out. */
-export function configure({ policies = [], config = {}, enforcementLevel: packLevel }: Configurable): Map<string, Configured> {
+export function configure({
+  policies = [],
+  config = {},
+  enforcementLevel: packLevel,
+}: Configurable): Map<string, Configured> {
   check(isObject(config), "`config` must be an object");
   const entries = new Map(Object.entries(config).map(([name, entry]) => [name, splitConfig(entry)]));
   for (const [name, [level]] of entries) {
@@ -50,7 +60,8 @@ export function configure({ policies = [], config = {}, enforcementLevel: packLe
         schema.default,
       ]);
       const text = JSON.stringify({ ...Object.fromEntries(defaults), ...settings });
-      if (configSchema && (level ?? enforcementLevel ?? packLevel) !== "disabled") checkSettings(name, configSchema, text);
+      if (configSchema && (level ?? enforcementLevel ?? packLevel) !== "disabled")
+        checkSettings(name, configSchema, text);
       return [name, { level, settings: text }];
     }),
   );
@@ -115,7 +126,9 @@ export async function withRequest<T>(
     encode(props ?? {}),
     encode(provider?.props ?? {}),
   ]);
-  const source = makeSource(configured(() => native.Session.ofResources(roots), stackConfig && encode(stackConfig)));
+  const source = makeSource(
+    configured(() => native.Session.ofResources(roots), stackConfig && encode(stackConfig)),
+  );
   try {
     return await answer({ source, resources: describe(resources) });
   } finally {

@@ -101,8 +101,11 @@ export class Pack {
       if (!this.#applies(policy, "remediateResource", request, findings)) continue;
       const secrets = policy.secrets ?? this.definition.args.secrets;
       try {
-        const done = await remediate({ source, dialect: this.#dialect, secrets, properties: true }, current, (props, scope) =>
-          policy.remediateResource?.(this.#args(policy, showResource(scope, resources[0], props, 1))),
+        const done = await remediate(
+          { source, dialect: this.#dialect, secrets, properties: true },
+          current,
+          (props, scope) =>
+            policy.remediateResource?.(this.#args(policy, showResource(scope, resources[0], props, 1))),
         );
         if (!done) continue;
         current = done.part;
@@ -189,7 +192,8 @@ export class Pack {
   #reporter(policy: AnyPolicy, request: Request, findings: Finding[]): ReportViolation {
     let urns: Set<string> | undefined;
     const scrub = (text: unknown) => (text ? request.source.scrub(`${text as string}`) : undefined);
-    const scrubMessage = (text: unknown) => (text ? request.source.scrubMessage(`${text as string}`) : undefined);
+    const scrubMessage = (text: unknown) =>
+      text ? request.source.scrubMessage(`${text as string}`) : undefined;
     const scrubUrn = (urn: string) =>
       (urns ??= new Set(request.resources.map((one) => one.urn))).has(urn) ? urn : scrub(urn);
     return (said: string | Report, urn?: string) => {

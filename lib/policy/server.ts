@@ -55,22 +55,33 @@ export function handlers(pack: Pack, sdk: Sdk): Record<string, Handler> {
   };
 
   return {
-    Analyze: (bytes) => withRequest(() => native.Session.ofRequest(bytes), async (request) => diagnose(await pack.validate(request))),
+    Analyze: (bytes) =>
+      withRequest(
+        () => native.Session.ofRequest(bytes),
+        async (request) => diagnose(await pack.validate(request)),
+      ),
     AnalyzeStack: (bytes) =>
-      withRequest(() => native.Session.ofStackRequest(bytes), async (request) => diagnose(await pack.validateStack(request))),
+      withRequest(
+        () => native.Session.ofStackRequest(bytes),
+        async (request) => diagnose(await pack.validateStack(request)),
+      ),
     Remediate: (bytes) =>
-      withRequest(() => native.Session.ofRequest(bytes), async (request) => {
-        const findings = await pack.remediate(request);
-        const response = respond(findings, "remediations", (finding) => ({
-          ...finding,
-          diagnostic: "message" in finding ? finding.message : "",
-        }));
-        for (const finding of findings) {
-          if (finding.kind === "remediated" && finding.addsSecrets) remember(request.source.use((session) => session.secrets(finding.part)));
-        }
-        const parts = findings.flatMap((finding) => ("part" in finding ? finding.part : []));
-        return request.source.use((session) => session.remediateResponse(response, parts));
-      }),
+      withRequest(
+        () => native.Session.ofRequest(bytes),
+        async (request) => {
+          const findings = await pack.remediate(request);
+          const response = respond(findings, "remediations", (finding) => ({
+            ...finding,
+            diagnostic: "message" in finding ? finding.message : "",
+          }));
+          for (const finding of findings) {
+            if (finding.kind === "remediated" && finding.addsSecrets)
+              remember(request.source.use((session) => session.secrets(finding.part)));
+          }
+          const parts = findings.flatMap((finding) => ("part" in finding ? finding.part : []));
+          return request.source.use((session) => session.remediateResponse(response, parts));
+        },
+      ),
     GetAnalyzerInfo: () => core(() => native.analyzerInfo(describePack(pack.definition))),
     GetPluginInfo: () => core(() => native.pluginInfo(JSON.stringify({ version: sdk.version }))),
     Configure(bytes) {

@@ -112,7 +112,8 @@ export function makeTestPack(args: TestPackArgs, sdk: Sdk): TestPack {
   const ask = <T>(resources: TestResource[], answer: (request: Request) => Promise<T>) =>
     withRequest(resources, answer, { stackConfig });
   return {
-    remediate: (resource) => ask([resource], async (request) => remediated(request, await pack.remediate(request))),
+    remediate: (resource) =>
+      ask([resource], async (request) => remediated(request, await pack.remediate(request))),
     validate: (resource) => ask([resource], async (request) => verdict(await pack.validate(request))),
     validateStack: (all) => ask(all, async (request) => verdict(await pack.validateStack(request))),
   };

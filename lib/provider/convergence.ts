@@ -47,10 +47,14 @@ async function falseDiff(
   const edits = diff.changes.filter(({ cause }) => cause === "edit" && after !== "refresh");
   const unexplained = [...new Set([...suggestion.unexplained, ...edits.map(({ path }) => path)])];
   const step = diff.replaces.length > 0 ? "replaced" : "updated";
-  const rules = Object.entries(suggestion.rules).map(([at, rule]) => `  ${JSON.stringify(at)}: ${JSON.stringify(rule)},`);
+  const rules = Object.entries(suggestion.rules).map(
+    ([at, rule]) => `  ${JSON.stringify(at)}: ${JSON.stringify(rule)},`,
+  );
   const parts = [
     `${type} does not converge: after its ${after}, the same inputs would have it ${step}.`,
-    diff.changes.length > 0 ? renderDiff(diff, { color: false }).trimEnd() : "The provider's own diff says so.",
+    diff.changes.length > 0
+      ? renderDiff(diff, { color: false }).trimEnd()
+      : "The provider's own diff says so.",
     rules.length > 0 && ["Add these rules:", ...rules].join("\n"),
     edits.length > 0 && "The provider's check does not return the same inputs each time.",
     unexplained.length > 0 && `No rule explains: ${unexplained.join(", ")}`,

@@ -57,7 +57,7 @@ export class Core {
       if (rules !== undefined) this.#native.setRules(type, compileFor(type, rules));
     }
     this.#asks = schema === undefined && !provider.schema && provider.getSchema !== undefined;
-    if (schema === undefined) this.#adopt(provider.schema);
+    if (schema === undefined) this.#adopt(this.#provider.schema);
     else
       this.#set(
         typeof schema === "string" || ArrayBuffer.isView(schema) ? Schema.fromPulumi(schema) : schema,

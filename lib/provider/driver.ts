@@ -83,7 +83,13 @@ export class Driver {
     if (await decidesAlone(provider, core, request)) {
       // Where the provider does not say, the engine compares the inputs.
       const { changes: changed = diffValues(state.inputs, news).changed, replaces } = await ask();
-      const result = { changed, changes: [], remarked: [], suppressed: [], replaces: changed ? replaces : [] };
+      const result = {
+        changed,
+        changes: [],
+        remarked: [],
+        suppressed: [],
+        replaces: changed ? replaces : [],
+      };
       return { diff: result, news, deleteBeforeReplace, suggest };
     }
     const found = decode(await core.use((it) => it.changes(request))) as unknown as DiffResult;
@@ -113,7 +119,9 @@ export class Driver {
 
   #configure(): Promise<void> {
     const run = async () => {
-      const [checking, configuring] = await this.#core.use(() => native.configRequests(encode(this.#settings)));
+      const [checking, configuring] = await this.#core.use(() =>
+        native.configRequests(encode(this.#settings)),
+      );
       await this.#core.use((it) => it.checkConfig(checking));
       await configure(this.#provider, this.#core, configuring);
     };
@@ -149,6 +157,11 @@ export class Driver {
     const { id, props, inputs } = await reading;
     if (!id) return undefined;
     check(oldInputs !== undefined || inputs !== undefined, "an import needs `read` to return `inputs`");
-    return { urn: state.urn, id, inputs: inputs ? properties(inputs) : state.inputs, outputs: properties(props) };
+    return {
+      urn: state.urn,
+      id,
+      inputs: inputs ? properties(inputs) : state.inputs,
+      outputs: properties(props),
+    };
   }
 }

@@ -45,7 +45,11 @@ class Call {
     if (props === undefined && inputs === undefined) return { id };
     const found = { outputs: encode(props), inputs: inputs === undefined ? undefined : encode(inputs) };
     const state = await this.#core.use((it) => it.read(this.#subject, old, found));
-    return { id, props: await this.#returned(state.outputs), inputs: state.inputs && (await this.#returned(state.inputs)) };
+    return {
+      id,
+      props: await this.#returned(state.outputs),
+      inputs: state.inputs && (await this.#returned(state.inputs)),
+    };
   }
 
   /** Keeps the secrets that were given, for an error that comes after the call. */
@@ -149,7 +153,8 @@ export function guarded(provider: Provider, core: Core): Provider {
       }),
     diff: (id, urn, olds, news) =>
       attempt(core, urn, [news, olds], () => provider.diff!(id, urn, withoutNotes(olds), news)),
-    delete: (id, urn, props) => attempt(core, urn, [props], () => provider.delete!(id, urn, withoutNotes(props))),
+    delete: (id, urn, props) =>
+      attempt(core, urn, [props], () => provider.delete!(id, urn, withoutNotes(props))),
     parameterizeArgs: (...args) => reparameterized(provider.parameterizeArgs!(...args)),
     parameterizeValue: (...args) => reparameterized(provider.parameterizeValue!(...args)),
   };

@@ -82,7 +82,10 @@ function extend(
     stock.read(call, done);
     core.readInputs = undefined;
   });
-  for (const [name, getter] of [["construct", "getInputs"], ["call", "getArgs"]] as const) {
+  for (const [name, getter] of [
+    ["construct", "getInputs"],
+    ["call", "getArgs"],
+  ] as const) {
     handlers.set(name, (call, done) => {
       const { request } = call as { request: Record<typeof getter, () => Struct> };
       const remember = async () => core.remember("", encode([request[getter]()?.toJavaScript()]));

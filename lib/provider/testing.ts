@@ -58,7 +58,9 @@ export interface TestProvider {
    * applying each of `updates`, and at last deletes it.
    */
   converges(resource: TestResource & { updates?: readonly object[] }): Promise<Convergence>;
-  check(resource: TestResource): Promise<{ inputs: Properties; failures: { property?: string; reason?: string }[] }>;
+  check(
+    resource: TestResource,
+  ): Promise<{ inputs: Properties; failures: { property?: string; reason?: string }[] }>;
   /** Checks the inputs, and creates the resource. */
   create(resource: TestResource): Promise<TestState>;
   /** Refreshes it. Gives nothing if it is gone. */

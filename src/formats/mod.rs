@@ -12,7 +12,6 @@ mod layout;
 mod leaks;
 mod marker;
 mod options;
-mod placeholders;
 pub mod pulumi;
 mod redact;
 

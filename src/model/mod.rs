@@ -5,5 +5,7 @@ mod change_set;
 mod resource;
 
 pub use change::{Action, Import, Ownership, Reason, ResourceChange, Typing};
-pub use change_set::{ChangeSet, Completeness, Drift, FailedCheck, Invocation, Moment, OutputChange, Tool, Trigger};
+pub use change_set::{
+    ChangeSet, Completeness, Drift, FailedCheck, Invocation, Moment, OutputChange, Tool, Trigger,
+};
 pub use resource::Resource;

@@ -7,8 +7,8 @@
 mod check;
 mod diff;
 mod documents;
-mod options;
 mod memory;
+mod options;
 mod plan;
 mod policy;
 mod provider;

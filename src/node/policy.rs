@@ -45,7 +45,10 @@ fn index(part: usize) -> u32 {
 
 #[napi]
 impl Session {
-    fn open(size: usize, make: impl for<'a> FnOnce(&'a Arena) -> Result<(String, Core<'a>)>) -> napi::Result<Self> {
+    fn open(
+        size: usize,
+        make: impl for<'a> FnOnce(&'a Arena) -> Result<(String, Core<'a>)>,
+    ) -> napi::Result<Self> {
         let mut resources = String::new();
         let held = guard(|| {
             Held::try_new(arena_for(size), |arena| {
@@ -59,12 +62,16 @@ impl Session {
 
     #[napi(factory)]
     pub fn of_request(request: &[u8]) -> napi::Result<Self> {
-        Self::open(request.len(), |arena| analyzer::open(arena, arena.alloc_slice_copy(request), Subject::Resource))
+        Self::open(request.len(), |arena| {
+            analyzer::open(arena, arena.alloc_slice_copy(request), Subject::Resource)
+        })
     }
 
     #[napi(factory)]
     pub fn of_stack_request(request: &[u8]) -> napi::Result<Self> {
-        Self::open(request.len(), |arena| analyzer::open(arena, arena.alloc_slice_copy(request), Subject::Stack))
+        Self::open(request.len(), |arena| {
+            analyzer::open(arena, arena.alloc_slice_copy(request), Subject::Stack)
+        })
     }
 
     #[napi(factory)]
@@ -132,7 +139,8 @@ impl Session {
     #[napi]
     pub fn secrets(&mut self, part: Option<u32>) -> napi::Result<String> {
         self.with(|session| {
-            let secrets = part.map_or_else(|| session.root_secrets(), |part| session.secrets(part as usize))?;
+            let secrets =
+                part.map_or_else(|| session.root_secrets(), |part| session.secrets(part as usize))?;
             Ok(host::write(session.arena(), secrets))
         })
     }

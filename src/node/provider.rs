@@ -61,7 +61,9 @@ pub fn diff_request(urn: String, old: NativeState, news: String) -> napi::Result
     guard(|| {
         let old_inputs = old.inputs.as_deref().map(to_struct).transpose()?;
         let (old_outputs, news) = (Some(to_struct(&old.outputs)?), Some(to_struct(&news)?));
-        Ok(EngineDiffRequest { urn, old_outputs, news, old_inputs, ..EngineDiffRequest::default() }.encode_to_vec().into())
+        Ok(EngineDiffRequest { urn, old_outputs, news, old_inputs, ..EngineDiffRequest::default() }
+            .encode_to_vec()
+            .into())
     })
 }
 
@@ -103,7 +105,8 @@ pub struct NativeAdvice {
 pub fn advise_diff(response: &[u8], advice: NativeAdvice) -> napi::Result<DiffAnswer> {
     guard(|| {
         let mut response = rpc::decode(response)?;
-        Advice { replaces: advice.replaces, delete_before_replace: advice.delete_before_replace }.apply(&mut response);
+        Advice { replaces: advice.replaces, delete_before_replace: advice.delete_before_replace }
+            .apply(&mut response);
         Ok(DiffAnswer::from(response))
     })
 }
@@ -117,7 +120,10 @@ impl NativeProvider {
     #[napi(constructor)]
     pub fn new(config: &CompiledRules, on_ignored_config: Option<String>) -> Self {
         let update = on_ignored_config.as_deref() == Some("update");
-        Self(Provider::new(config.0.clone(), if update { OnIgnoredConfig::Update } else { OnIgnoredConfig::Same }))
+        Self(Provider::new(
+            config.0.clone(),
+            if update { OnIgnoredConfig::Update } else { OnIgnoredConfig::Same },
+        ))
     }
 
     #[napi]
@@ -178,7 +184,10 @@ impl NativeProvider {
         let arena = &Arena::new();
         guard(|| {
             let State { outputs, inputs } = self.0.read(arena, &urn, old.read(arena)?, found.read(arena)?)?;
-            Ok(NativeState { outputs: host::write(arena, outputs), inputs: inputs.map(|it| host::write(arena, it)) })
+            Ok(NativeState {
+                outputs: host::write(arena, outputs),
+                inputs: inputs.map(|it| host::write(arena, it)),
+            })
         })
     }
 
@@ -199,9 +208,17 @@ impl NativeProvider {
     }
 
     #[napi]
-    pub fn scrub(&self, subject: String, given: String, made: String, texts: Vec<String>) -> napi::Result<Vec<String>> {
+    pub fn scrub(
+        &self,
+        subject: String,
+        given: String,
+        made: String,
+        texts: Vec<String>,
+    ) -> napi::Result<Vec<String>> {
         let arena = &Arena::new();
-        guard(|| self.0.scrub(arena, &call(arena, &subject, &given)?, input::from_host(arena, &made)?, &texts))
+        guard(|| {
+            self.0.scrub(arena, &call(arena, &subject, &given)?, input::from_host(arena, &made)?, &texts)
+        })
     }
 }
 

@@ -11,7 +11,8 @@ use crate::value::Arena;
 pub fn suggest_rules(rules: &CompiledRules, actual: String, desired: String) -> napi::Result<String> {
     let arena = &Arena::new();
     guard(|| {
-        let sample = Sample { actual: input::from_host(arena, &actual)?, desired: input::from_host(arena, &desired)? };
+        let sample =
+            Sample { actual: input::from_host(arena, &actual)?, desired: input::from_host(arena, &desired)? };
         Ok(host::write(arena, suggest(arena, &[sample], &rules.0, Scope::Service)?.to_value(arena)))
     })
 }

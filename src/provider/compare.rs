@@ -78,7 +78,9 @@ impl Provider {
 
         let (olds, live) = match inputs {
             // The engine fails an import at any difference, and nothing was written before that could be edited.
-            Some(inputs) if self.importing.borrow().contains(&head.urn) => (news, over(arena, outputs, inputs)),
+            Some(inputs) if self.importing.borrow().contains(&head.urn) => {
+                (news, over(arena, outputs, inputs))
+            }
             Some(inputs) if stored.is_some_and(refresh::is_imported) => {
                 (refresh::adopted(arena, &exact.all, inputs, news)?, outputs)
             }
@@ -95,7 +97,8 @@ impl Provider {
         let rules = if head.ignore_changes.is_empty() && drift.is_none() {
             exact.clone()
         } else {
-            let [all, drift] = [&exact.all, drift.unwrap_or(&exact.drift)].map(|it| it.ignoring(ignored(&head)));
+            let [all, drift] =
+                [&exact.all, drift.unwrap_or(&exact.drift)].map(|it| it.ignoring(ignored(&head)));
             TypeRules { all, drift }.into()
         };
         Ok(Comparison { urn: head.urn, rules, olds, news, live, stored: (inputs, outputs) })
@@ -122,12 +125,19 @@ fn supposed_inputs<'a>(arena: &'a Arena, outputs: Value<'a>, news: Value<'a>) ->
         value.is_secret() || (value.is_object() && value.members().iter().all(|it| is_withheld(it.1)))
     }
     let mut outputs = Lookup::new(outputs.members());
-    let known = |&(key, value): &(&str, Value)| is_withheld(value) || outputs.get(key).is_some_and(|it| !it.is_null());
+    let known = |&(key, value): &(&str, Value)| {
+        is_withheld(value) || outputs.get(key).is_some_and(|it| !it.is_null())
+    };
     Value::object(arena, news.members().iter().copied().filter(known))
 }
 
 /// The old outputs that are named like an input or have a default. The others, often the larger part, are not read.
-fn outputs_for<'a>(arena: &'a Arena, request: &'a [u8], rules: &Rules, inputs: Value<'a>) -> Result<Value<'a>> {
+fn outputs_for<'a>(
+    arena: &'a Arena,
+    request: &'a [u8],
+    rules: &Rules,
+    inputs: Value<'a>,
+) -> Result<Value<'a>> {
     let bytes = protobuf::payloads(request, DiffRequest::OLD_OUTPUTS).last().transpose()?.unwrap_or_default();
     let names: HashSet<_> = inputs.members().iter().map(|member| member.0).chain([nulls::NULLED]).collect();
     let root = RulesAt::root(rules);
@@ -144,7 +154,8 @@ fn outputs_for<'a>(arena: &'a Arena, request: &'a [u8], rules: &Rules, inputs: V
 /// The keys that a schema or a rule spells out, and that are therefore no secret, wherever they stand.
 fn declared_names(shape: Option<Shape>, rules: &Rules) -> HashSet<String> {
     let segments = rules.entries().filter_map(|(text, _)| Pattern::parse(text).ok()).flat_map(|it| it.0);
-    let in_rules = segments.filter_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
+    let in_rules =
+        segments.filter_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
     shape.into_iter().flat_map(Shape::names).map(str::to_owned).chain(in_rules).collect()
 }
 

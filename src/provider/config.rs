@@ -56,7 +56,8 @@ impl Provider {
         let mut declared = Lookup::new(declared.members());
         let marked = given.map(arena, |step, given| {
             let twin = declared.get(step.key().unwrap_or_default()).unwrap_or(given);
-            let marked = if given.as_str().is_some() { given.marked_if(twin.contains_secret()) } else { twin };
+            let marked =
+                if given.as_str().is_some() { given.marked_if(twin.contains_secret()) } else { twin };
             // The engine reads the version as plain text.
             if step.key() == Some(VERSION) { given } else { finder.mark(arena, marked) }
         });

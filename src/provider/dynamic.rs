@@ -24,26 +24,39 @@ fn kept_inputs(outputs: Value<'_>) -> Option<Value<'_>> {
 
 /// The outputs to return: marked, and with the inputs kept for the next [`diff`]. `given` is what the method
 /// got: the inputs, or for `read` the old outputs.
-pub fn outputs<'a>(arena: &'a Arena, rules: &Rules, returned: Value<'a>, given: Value<'a>) -> Result<Value<'a>> {
+pub fn outputs<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    returned: Value<'a>,
+    given: Value<'a>,
+) -> Result<Value<'a>> {
     let given = properties(arena, given)?;
     let (kept, own) = (kept_inputs(given), without_internal(arena, given));
     let returned = properties(arena, returned)?.retain(arena, |key| key != INPUTS);
     let sources: Vec<_> = [own].into_iter().chain(kept).collect();
     let marked = Marker { shape: None, rules }.returned(arena, returned, &sources, Finder::new())?;
-    let noted = |inputs| nulls::with_note(arena, Refresh { inputs, before: given, after: marked }, &HashSet::default());
+    let noted = |inputs| {
+        nulls::with_note(arena, Refresh { inputs, before: given, after: marked }, &HashSet::default())
+    };
     Ok(kept.map_or(marked, noted).with(arena, INPUTS, kept.unwrap_or(own).marked()))
 }
 
 /// `{ changes, replaces }`, from old outputs and new inputs. `outputs` names keys that are no inputs, which
 /// matters only where the old inputs were not kept.
-pub fn diff<'a>(arena: &'a Arena, rules: &Rules, [olds, news]: [Value<'a>; 2], outputs: &[String]) -> Result<Value<'a>> {
+pub fn diff<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    [olds, news]: [Value<'a>; 2],
+    outputs: &[String],
+) -> Result<Value<'a>> {
     let (stored, news) = (properties(arena, olds)?, without_internal(arena, properties(arena, news)?));
     let olds = without_internal(arena, stored);
     let found = if let Some(inputs) = kept_inputs(stored) {
         let live = nulls::for_diff(arena, olds, nulls::noted(stored), inputs);
         diff::diff_live(arena, rules, inputs, news, Live::new(live))?
     } else {
-        let outputs: HashSet<_> = outputs.iter().map(String::as_str).filter(|key| news.at(key).is_null()).collect();
+        let outputs: HashSet<_> =
+            outputs.iter().map(String::as_str).filter(|key| news.at(key).is_null()).collect();
         diff::diff(arena, rules, olds.retain(arena, |key| !outputs.contains(key)), news)?
     };
     let replacing = found.changes.iter().filter(|change| change.replace);

@@ -57,11 +57,19 @@ impl Marker<'_> {
 impl Provider {
     /// Puts on returned properties the marks of the schema, the rules and what was given, and marks copies.
     pub fn mark<'a>(&self, arena: &'a Arena, call: &Call<'_, 'a>, value: Value<'a>) -> Result<Value<'a>> {
-        self.with_marker(call.subject, |marker| marker.returned(arena, value, call.given, self.config.secrets.clone()))?
+        self.with_marker(call.subject, |marker| {
+            marker.returned(arena, value, call.given, self.config.secrets.clone())
+        })?
     }
 
     /// The texts without any secret that the call could come across, or that is in what the provider `made`.
-    pub fn scrub<'a>(&self, arena: &'a Arena, call: &Call<'_, 'a>, made: Value<'a>, texts: &[String]) -> Result<Vec<String>> {
+    pub fn scrub<'a>(
+        &self,
+        arena: &'a Arena,
+        call: &Call<'_, 'a>,
+        made: Value<'a>,
+        texts: &[String],
+    ) -> Result<Vec<String>> {
         let mut finder = self.config.secrets_in_messages.clone();
         self.with_marker(call.subject, |marker| {
             for &value in call.given.iter().chain(made.items()) {
@@ -74,7 +82,9 @@ impl Provider {
     /// No more of what was given than its secrets and their names, to keep for errors that come after the call.
     pub fn secrets<'a>(&self, arena: &'a Arena, call: &Call<'_, 'a>) -> Result<Option<Value<'a>>> {
         self.with_marker(call.subject, |marker| {
-            let marked = |&value: &Value<'a>| marker.rules.mark(arena, marker.shape.map_or(value, |it| it.mark(arena, value)));
+            let marked = |&value: &Value<'a>| {
+                marker.rules.mark(arena, marker.shape.map_or(value, |it| it.mark(arena, value)))
+            };
             only_secrets(arena, Value::list(arena, call.given.iter().map(marked)))
         })
     }
@@ -93,7 +103,8 @@ fn only_secrets<'a>(arena: &'a Arena, value: Value<'a>) -> Option<Value<'a>> {
     if is_hidden(value) {
         return Some(value);
     }
-    let members = value.members().iter().filter_map(|&(key, member)| Some((key, only_secrets(arena, member)?)));
+    let members =
+        value.members().iter().filter_map(|&(key, member)| Some((key, only_secrets(arena, member)?)));
     let (members, items): (Vec<_>, Vec<_>) =
         (members.collect(), value.items().iter().filter_map(|&item| only_secrets(arena, item)).collect());
     if members.is_empty() {

@@ -107,7 +107,8 @@ impl Provider {
         if let Some(rules) = self.prepared.borrow().get(name) {
             return Ok(rules.clone());
         }
-        let rules = Rc::new(TypeRules::new(&self.own_rules(name), &implied(self.shape(Kind::Resource, name)?)?));
+        let rules =
+            Rc::new(TypeRules::new(&self.own_rules(name), &implied(self.shape(Kind::Resource, name)?)?));
         self.prepared.borrow_mut().insert(name.to_owned(), rules.clone());
         Ok(rules)
     }

@@ -75,10 +75,16 @@ fn count_nulls(value: Value) -> usize {
 }
 
 /// The outputs in which a null is drift. Each null that is not noted gives way to the input in its place.
-pub(super) fn for_diff<'a>(arena: &'a Arena, outputs: Value<'a>, noted: HashSet<&str>, inputs: Value<'a>) -> Value<'a> {
+pub(super) fn for_diff<'a>(
+    arena: &'a Arena,
+    outputs: Value<'a>,
+    noted: HashSet<&str>,
+    inputs: Value<'a>,
+) -> Value<'a> {
     let is_noted = |key: &&str| !noted.is_empty() && noted.contains(path::print([Step::Key(key)]).as_str());
     let gone = inputs.members().iter().map(|member| member.0).filter(is_noted).map(|key| (key, Value::NULL));
-    let outputs = if noted.is_empty() { outputs } else { super::over(arena, outputs, Value::object(arena, gone)) };
+    let outputs =
+        if noted.is_empty() { outputs } else { super::over(arena, outputs, Value::object(arena, gone)) };
     if !outputs.any(&Value::is_null) {
         return outputs;
     }

@@ -32,8 +32,15 @@ pub struct State<'a> {
 
 impl Provider {
     /// What `read` found, marked and made fit to be the old side of the next diff.
-    pub fn read<'a>(&'a self, arena: &'a Arena, urn: &'a str, old: State<'a>, found: State<'a>) -> Result<State<'a>> {
-        let (before, written) = (properties(arena, old.outputs)?, properties(arena, old.inputs.unwrap_or(Value::NULL))?);
+    pub fn read<'a>(
+        &'a self,
+        arena: &'a Arena,
+        urn: &'a str,
+        old: State<'a>,
+        found: State<'a>,
+    ) -> Result<State<'a>> {
+        let (before, written) =
+            (properties(arena, old.outputs)?, properties(arena, old.inputs.unwrap_or(Value::NULL))?);
         let mark = |value, given: &[Value<'a>]| self.mark(arena, &Call { subject: urn, given }, value);
         let after = mark(found.outputs, &[before, written])?;
         let inputs = found.inputs.map(|inputs| mark(inputs, &[written, before, after])).transpose()?;
@@ -41,9 +48,12 @@ impl Provider {
 
         if old.inputs.is_none() {
             let is_import = before.length() == 0;
-            let matters = RulesAt::root(&rules.all).reaches(Flags::COMPUTED | Flags::WRITE_ONLY | Flags::REPLACE);
+            let matters =
+                RulesAt::root(&rules.all).reaches(Flags::COMPUTED | Flags::WRITE_ONLY | Flags::REPLACE);
             self.importing.borrow_mut().extend(is_import.then(|| urn.to_owned()));
-            let noted = |inputs: Value<'a>| if is_import && matters { inputs.with(arena, IMPORTED, true.into()) } else { inputs };
+            let noted = |inputs: Value<'a>| {
+                if is_import && matters { inputs.with(arena, IMPORTED, true.into()) } else { inputs }
+            };
             return Ok(State { outputs: after, inputs: inputs.map(noted) });
         }
         let refresh = Refresh { inputs: without_internal(arena, written), before, after };
@@ -55,7 +65,8 @@ impl Provider {
 
 /// The top-level inputs that `read` no longer lists among the inputs, and those that were noted before.
 fn gone<'a>(refresh: Refresh<'a>, found: Option<Value<'a>>) -> HashSet<&'a str> {
-    let has = |object: Value<'a>| object.members().iter().filter(|it| !it.1.is_null()).map(|it| it.0).collect();
+    let has =
+        |object: Value<'a>| object.members().iter().filter(|it| !it.1.is_null()).map(|it| it.0).collect();
     let (listed, returned): (Option<HashSet<_>>, HashSet<_>) = (found.map(has), has(refresh.before));
     let is_gone = |key, value: Value| match &listed {
         Some(listed) => !listed.contains(key) && !value.is_secret(),
@@ -73,7 +84,8 @@ fn refreshed<'a>(
     outputs: Value<'a>,
 ) -> Result<Value<'a>> {
     let written = without_internal(arena, stored);
-    let as_live = |value| without_internal(arena, nulls::for_diff(arena, value, nulls::noted(outputs), written));
+    let as_live =
+        |value| without_internal(arena, nulls::for_diff(arena, value, nulls::noted(outputs), written));
     let aligned = diff::align_as(arena, &rules.all, as_live(found), written, Alignment::Inputs)?;
     // An input that is left out or null stays as written. If that is drift, the outputs tell.
     let present = Value::object(arena, aligned.members().iter().copied().filter(|it| !it.1.is_null()));
@@ -88,7 +100,11 @@ fn refreshed<'a>(
         };
         let (in_inputs, in_outputs) = (drift(inputs)?, keys(&drift(as_live(outputs))?, |_| true));
         let needed = keys(&in_inputs, |change| change.replace || !in_outputs.contains(top_key(&change.at)));
-        inputs = over(arena, inputs.retain(arena, |key| !replacing.contains(key) || needed.contains(key)), written);
+        inputs = over(
+            arena,
+            inputs.retain(arena, |key| !replacing.contains(key) || needed.contains(key)),
+            written,
+        );
     }
     let internal = [found, stored].map(|value| value.retain(arena, is_internal));
     Ok(over(arena, inputs, over(arena, internal[0], internal[1])))
@@ -100,7 +116,12 @@ fn keys<'a>(changes: &[Change<'a>], test: impl Fn(&Change) -> bool) -> HashSet<&
 
 /// Imported inputs as a program would have written them: without the computed values that it lacks, and with
 /// the values that no service tells.
-pub(super) fn adopted<'a>(arena: &'a Arena, rules: &Rules, imported: Value<'a>, news: Value<'a>) -> Result<Value<'a>> {
+pub(super) fn adopted<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    imported: Value<'a>,
+    news: Value<'a>,
+) -> Result<Value<'a>> {
     let aligned = diff::align_as(arena, rules, imported, news, Alignment::Inputs)?;
     let secrets = news.members().iter().copied().filter(|member| member.1.is_secret());
     Ok(over(arena, aligned, Value::object(arena, secrets)))

@@ -63,7 +63,8 @@ impl Stored {
     fn request(&self, news: &Json) -> Vec<u8> {
         let (old_outputs, news) = (Some(to_struct(&self.outputs)), Some(to_struct(news)));
         let old_inputs = self.inputs.as_ref().map(to_struct);
-        EngineDiffRequest { urn: URN.into(), old_outputs, news, old_inputs, ignore_changes: vec![] }.encode_to_vec()
+        EngineDiffRequest { urn: URN.into(), old_outputs, news, old_inputs, ignore_changes: vec![] }
+            .encode_to_vec()
     }
 
     fn diff(&self, provider: &Provider, news: &Json) -> Vec<String> {
@@ -72,8 +73,13 @@ impl Stored {
 
     fn read(&self, provider: &Provider, outputs: &Json, inputs: Option<&Json>) -> Self {
         let arena = &Arena::new();
-        let state = |outputs, inputs: Option<&Json>| State { outputs: value(arena, outputs), inputs: inputs.map(|it| value(arena, it)) };
-        let found = provider.read(arena, URN, state(&self.outputs, self.inputs.as_ref()), state(outputs, inputs)).unwrap();
+        let state = |outputs, inputs: Option<&Json>| State {
+            outputs: value(arena, outputs),
+            inputs: inputs.map(|it| value(arena, it)),
+        };
+        let found = provider
+            .read(arena, URN, state(&self.outputs, self.inputs.as_ref()), state(outputs, inputs))
+            .unwrap();
         let inputs = found.inputs.map(|it| to_json(arena, it)).or(self.inputs.clone());
         Self { inputs, outputs: to_json(arena, found.outputs) }
     }
@@ -83,22 +89,32 @@ impl Stored {
 fn detail(response: &DiffResponse) -> Vec<String> {
     assert_eq!(response.changes == DiffResponse::SOME, !response.detailed_diff.is_empty());
     let entries = response.detailed_diff.iter().map(|(path, diff)| {
-        format!("{}{path}{}", if diff.kind % 2 == 1 { "!" } else { "" }, if diff.input_diff { "" } else { " drift" })
+        format!(
+            "{}{path}{}",
+            if diff.kind % 2 == 1 { "!" } else { "" },
+            if diff.input_diff { "" } else { " drift" }
+        )
     });
     entries.collect()
 }
 
 #[test]
 fn a_dropped_computed_value_and_a_flipped_default_update_and_do_not_replace() {
-    let provider = provider(&json!({ "zone": { "computed": true, "replace": true }, "open": { "default": false, "replace": true } }));
+    let provider = provider(
+        &json!({ "zone": { "computed": true, "replace": true }, "open": { "default": false, "replace": true } }),
+    );
     let zone = json!({ "zone": "a" });
     assert_eq!(Stored::new(&zone, &zone).diff(&provider, &json!({})), ["zone"]);
-    assert_eq!(Stored::new(&json!({}), &json!({ "open": true, "zone": "a" })).diff(&provider, &json!({})), ["open drift"]);
+    assert_eq!(
+        Stored::new(&json!({}), &json!({ "open": true, "zone": "a" })).diff(&provider, &json!({})),
+        ["open drift"]
+    );
 }
 
 #[test]
 fn a_null_that_was_always_there_is_no_drift() {
-    let (provider, inputs) = (provider(&json!({ "**": { "replace": true } })), json!({ "a": 1, "m": { "b": 1 } }));
+    let (provider, inputs) =
+        (provider(&json!({ "**": { "replace": true } })), json!({ "a": 1, "m": { "b": 1 } }));
     let outputs = json!({ "a": null, "m": { "b": null } });
     let stored = Stored::new(&inputs, &outputs);
     assert_eq!(stored.diff(&provider, &inputs), NONE);
@@ -107,7 +123,8 @@ fn a_null_that_was_always_there_is_no_drift() {
 
 #[test]
 fn a_value_that_turns_null_is_an_update_through_any_number_of_refreshes() {
-    let (provider, inputs) = (provider(&json!({ "**": { "replace": true } })), json!({ "a": 1, "m": { "b": 1, "c": 1 } }));
+    let (provider, inputs) =
+        (provider(&json!({ "**": { "replace": true } })), json!({ "a": 1, "m": { "b": 1, "c": 1 } }));
     let lost = json!({ "a": null, "m": { "b": null, "c": null } });
     for returns_inputs in [None, Some(&lost)] {
         let mut stored = Stored::new(&inputs, &json!({ "a": 1, "m": { "b": 1, "c": null } }));
@@ -129,7 +146,8 @@ fn the_note_of_nulls_names_no_key_inside_a_secret() {
 
 #[test]
 fn refreshed_inputs_keep_what_was_written_and_take_real_drift() {
-    let own = json!({ "zone": { "computed": true }, "pin": { "writeOnly": true }, "acl": { "unordered": true } });
+    let own =
+        json!({ "zone": { "computed": true }, "pin": { "writeOnly": true }, "acl": { "unordered": true } });
     let inputs = json!({ "pin": "1", "acl": ["b", secret("a")], "seed": 1, "size": 1, "__defaults": [] });
     let found = json!({ "zone": "z", "pin": "*", "acl": ["a", "b"], "size": 2 });
     let stored = Stored::new(&inputs, &found).read(&provider(&own), &found, Some(&found));
@@ -149,7 +167,8 @@ fn an_input_that_read_stops_listing_is_an_update() {
 
 #[test]
 fn a_default_that_is_flipped_in_the_refreshed_inputs_replaces_nothing() {
-    let provider = provider(&json!({ "open": { "default": false, "replace": true }, "name": { "replace": true } }));
+    let provider =
+        provider(&json!({ "open": { "default": false, "replace": true }, "name": { "replace": true } }));
     let (inputs, found) = (json!({ "name": "a" }), json!({ "name": "b", "open": true }));
     let stored = Stored::new(&inputs, &inputs).read(&provider, &found, Some(&found));
     assert_eq!(stored.diff(&provider, &inputs), ["!name", "open drift"]);
@@ -177,12 +196,17 @@ fn a_refresh_of_a_resource_with_no_properties_is_no_import() {
 #[test]
 fn a_path_goes_into_a_secret_only_by_declared_keys() {
     let mut provider = provider(&json!({ "auth.realm": {} }));
-    provider.set_schema(schema(&json!({ "auth": { "properties": { "user": { "type": "string" } } } }))).unwrap();
+    provider
+        .set_schema(schema(&json!({ "auth": { "properties": { "user": { "type": "string" } } } })))
+        .unwrap();
     let diff = |old: Json, new: Json| {
         let olds = json!({ "auth": secret(old) });
         Stored::new(&olds, &olds).diff(&provider, &json!({ "auth": secret(new) }))
     };
-    assert_eq!(diff(json!({ "user": "a", "realm": 1 }), json!({ "user": "b", "realm": 2 })), ["auth.realm", "auth.user"]);
+    assert_eq!(
+        diff(json!({ "user": "a", "realm": 1 }), json!({ "user": "b", "realm": 2 })),
+        ["auth.realm", "auth.user"]
+    );
     assert_eq!(diff(json!({ WORD: 1 }), json!({ WORD: 2 })), ["auth"]);
     assert_eq!(diff(json!([1, 2]), json!([1, 3])), ["auth"]);
 }
@@ -197,7 +221,9 @@ fn a_declared_key_in_a_secret_is_told_even_if_another_changed_too() {
 #[test]
 fn a_secret_of_the_configuration_is_no_key_in_a_path() {
     let mut provider = Provider::new(rules(&json!({ "token": { "secret": true } })), OnIgnoredConfig::Same);
-    provider.check_config(&CheckRequest { news: to_struct(&json!({ "token": WORD })) }.encode_to_vec()).unwrap();
+    provider
+        .check_config(&CheckRequest { news: to_struct(&json!({ "token": WORD })) }.encode_to_vec())
+        .unwrap();
     let olds = json!({ "m": { "k": {} } });
     assert_eq!(Stored::new(&olds, &olds).diff(&provider, &json!({ "m": { "k": { WORD: 1 } } })), ["m.k"]);
 }
@@ -225,7 +251,8 @@ fn advice_replaces_only_what_changed() {
 fn warns_of_each_path_that_the_schema_lacks() {
     let text = json!({ "type": "string" });
     let known = ["name", "doc.a.b", "tags.any", "tags.aws:*", "rules[*].port", "free.a[0]", "**.x", "*"];
-    let own = known.into_iter().chain(["nmae", "name.a", "rules.port", "rules[*].prot"]).map(|it| (it, json!({})));
+    let own =
+        known.into_iter().chain(["nmae", "name.a", "rules.port", "rules[*].prot"]).map(|it| (it, json!({})));
     let mut provider = provider(&own.chain([("doc", json!({ "json": true }))]).collect());
     let rules = json!({ "items": { "properties": { "port": text } } });
     let properties = json!({ "name": text, "doc": text, "tags": { "additionalProperties": text }, "rules": rules, "free": {} });
@@ -237,7 +264,8 @@ fn warns_of_each_path_that_the_schema_lacks() {
         ("rules.port", ""),
         ("rules[*].prot", "; did you mean \"port\"?"),
     ];
-    let warning = |(path, hint)| format!("{TYPE}: the schema has no path that the rule for {path:?} matches{hint}");
+    let warning =
+        |(path, hint)| format!("{TYPE}: the schema has no path that the rule for {path:?} matches{hint}");
     assert_eq!(warnings, expected.map(warning));
 }
 
@@ -255,13 +283,23 @@ fn keeps_only_the_secrets_of_a_call() {
 
 #[test]
 fn a_dynamic_provider_that_keeps_its_inputs_sees_edits_and_drift() {
-    let (arena, rules) = (&Arena::new(), rules(&json!({ "pin": { "writeOnly": true }, "key": { "secret": true } })));
+    let (arena, rules) =
+        (&Arena::new(), rules(&json!({ "pin": { "writeOnly": true }, "key": { "secret": true } })));
     let inputs = json!({ "pin": "1", "a": 1 });
-    let outputs = |returned: Json, given| dynamic::outputs(arena, &rules, value(arena, &returned), given).unwrap();
-    let changes = |olds, news: &Json| dynamic::diff(arena, &rules, [olds, value(arena, news)], &[]).unwrap().at("changes").is_true();
+    let outputs =
+        |returned: Json, given| dynamic::outputs(arena, &rules, value(arena, &returned), given).unwrap();
+    let changes = |olds, news: &Json| {
+        dynamic::diff(arena, &rules, [olds, value(arena, news)], &[]).unwrap().at("changes").is_true()
+    };
 
-    let created = outputs(json!({ "pin": "*", "a": 1, "key": WORD, "url": format!("h?k={WORD}") }), value(arena, &inputs));
-    assert!(["key", "url", "__inputs"].iter().all(|key| created.at(key).is_secret()) && !created.at("a").is_secret());
+    let created = outputs(
+        json!({ "pin": "*", "a": 1, "key": WORD, "url": format!("h?k={WORD}") }),
+        value(arena, &inputs),
+    );
+    assert!(
+        ["key", "url", "__inputs"].iter().all(|key| created.at(key).is_secret())
+            && !created.at("a").is_secret()
+    );
     assert!(!changes(created, &inputs));
     assert!(changes(created, &json!({ "pin": "2", "a": 1 })));
     assert!(!changes(outputs(json!({ "a": 1 }), created), &inputs));

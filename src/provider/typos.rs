@@ -32,7 +32,11 @@ fn missing(rules: &Rules, pattern: &Pattern, root: Shape) -> Option<String> {
         }
         if below.is_empty() {
             let names = shapes.iter().flat_map(|shape| shape.members()).map(|member| member.0);
-            return Some(if let Segment::Key(key) = segment { suggestion(key, names) } else { String::new() });
+            return Some(if let Segment::Key(key) = segment {
+                suggestion(key, names)
+            } else {
+                String::new()
+            });
         }
         (shapes, at) = (alternatives(below), at.child(segment.step().unwrap_or(Step::Index(0))));
     }

@@ -18,9 +18,13 @@ pub fn differs_only_in_secrets(real: Value, decoy: Value) -> bool {
 fn all_twins(real: Value, decoy: Value, verdict: &impl Fn(Value, Value) -> Option<bool>) -> bool {
     verdict(real, decoy).unwrap_or_else(|| {
         let mut members = Lookup::new(decoy.members());
-        (real.is_list(), real.is_object(), real.length()) == (decoy.is_list(), decoy.is_object(), decoy.length())
+        (real.is_list(), real.is_object(), real.length())
+            == (decoy.is_list(), decoy.is_object(), decoy.length())
             && real.items().iter().zip(decoy.items()).all(|(a, b)| all_twins(*a, *b, verdict))
-            && real.members().iter().all(|(key, a)| members.get(key).is_some_and(|b| all_twins(*a, b, verdict)))
+            && real
+                .members()
+                .iter()
+                .all(|(key, a)| members.get(key).is_some_and(|b| all_twins(*a, b, verdict)))
     })
 }
 

@@ -116,7 +116,8 @@ pub fn broken() -> Error {
 
 pub fn read<'a>(arena: &'a Arena, parts: &[Value<'a>], outcome: Value<'a>) -> Result<Edit<'a>> {
     let lifter = Lifter { arena, host: true };
-    let mut reader = Reader { lifter, parts, origins: Vec::new(), lookups: HashMap::default(), stack: Vec::new() };
+    let mut reader =
+        Reader { lifter, parts, origins: Vec::new(), lookups: HashMap::default(), stack: Vec::new() };
     for entry in outcome.at("origins").items() {
         let &[parent, step] = entry.items() else { return Err(broken()) };
         let origin = reader.child(parent, step)?;
@@ -183,7 +184,9 @@ impl<'a> Reader<'_, 'a> {
         }
         let parent = self.origin(draft)?;
         let value = match step {
-            Step::Key(key) => self.lookups.entry(number).or_insert(Lookup::new(parent.value.members())).get(key),
+            Step::Key(key) => {
+                self.lookups.entry(number).or_insert(Lookup::new(parent.value.members())).get(key)
+            }
             Step::Index(index) => parent.value.items().get(index).copied(),
         };
         Ok(parent.child(arena, step, value.ok_or_else(broken)?))
@@ -245,7 +248,12 @@ impl<'a> Reader<'_, 'a> {
         for (child, cell) in children.iter_mut().zip(cells.items()) {
             child.cell = cell.as_index();
         }
-        Ok(Returned { value: origin.value.with_data(node.value.data), origin: Some(origin), children, ..node })
+        Ok(Returned {
+            value: origin.value.with_data(node.value.data),
+            origin: Some(origin),
+            children,
+            ..node
+        })
     }
 
     /// Any other envelope, whose fields may hold references: a new archive can be made of old assets.

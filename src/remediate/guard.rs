@@ -35,7 +35,8 @@ impl<'s, 'a> Guard<'s, 'a> {
     fn children(&mut self, value: Value<'a>) -> Value<'a> {
         value.map(self.arena, |step, child| {
             self.path.push(step);
-            let child = if step.key().is_some_and(|key| INTERNAL.contains(&key)) { child } else { self.node(child) };
+            let child =
+                if step.key().is_some_and(|key| INTERNAL.contains(&key)) { child } else { self.node(child) };
             self.path.pop();
             child
         })

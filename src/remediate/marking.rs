@@ -129,7 +129,9 @@ fn same_kind(a: Value, b: Value) -> bool {
 /// Whether the data is the same, and so is the order of its keys.
 fn is_unchanged(old: Value, new: Value) -> bool {
     match (old.data, new.data) {
-        (Data::List(a), Data::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_unchanged(*a, *b)),
+        (Data::List(a), Data::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_unchanged(*a, *b))
+        }
         (Data::Object(a), Data::Object(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && is_unchanged(a.1, b.1))
         }
@@ -247,7 +249,8 @@ impl<'a> Marker<'_, 'a> {
             return value.marked();
         }
         let mut decoys = Children::of(decoy);
-        value.map(self.arena, |step, child| self.under(step, |it| it.inferred_within(child, decoys.get(step))))
+        value
+            .map(self.arena, |step, child| self.under(step, |it| it.inferred_within(child, decoys.get(step))))
     }
 
     fn under(&mut self, step: Step<'a>, visit: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
@@ -269,7 +272,9 @@ impl<'a> Marker<'_, 'a> {
     fn in_place(&mut self, node: Returned<'a>, at: Position<'a>) -> Value<'a> {
         let (value, noted) = (node.value, self.marks.len());
         let result = match at.slot {
-            Some(slot) if slot.with_data(value.data).is(slot) && (node.origin.is_some() || at.decoy.is_none()) => {
+            Some(slot)
+                if slot.with_data(value.data).is(slot) && (node.origin.is_some() || at.decoy.is_none()) =>
+            {
                 slot.marked_if(value.is_secret())
             }
             Some(slot) if !at.is_properties && self.is_plain_copy(node, slot, at) => slot,
@@ -294,7 +299,8 @@ impl<'a> Marker<'_, 'a> {
             // The engine takes no mark inside an asset, so the mark goes around it.
             return self.unmarked(value).marked();
         }
-        let was_read = |reads: &Reads| reads.moved(at.key, value) || value.any(&|field| reads.hold_by_name(field));
+        let was_read =
+            |reads: &Reads| reads.moved(at.key, value) || value.any(&|field| reads.hold_by_name(field));
         let reason = if at.is_secret_slot() {
             Some(Reason::Slot)
         } else if value.is_secret() || !at.allows_inference() {
@@ -340,7 +346,12 @@ impl<'a> Marker<'_, 'a> {
         evidence::pair(old.items(), &node.children().map(element).collect::<Vec<_>>(), built, clues)
     }
 
-    fn container_reason(&self, value: Value<'a>, slots: &[Option<Value>], at: Position) -> Option<Reason<'a>> {
+    fn container_reason(
+        &self,
+        value: Value<'a>,
+        slots: &[Option<Value>],
+        at: Position,
+    ) -> Option<Reason<'a>> {
         let members = value.members().iter().zip(slots);
         let new_keys = members.filter(|(_, slot)| slot.is_none()).map(|(member, _)| member.0);
         let is_new = ![at.slot, at.early].into_iter().flatten().any(|old| same_kind(old, value));
@@ -366,7 +377,8 @@ impl<'a> Marker<'_, 'a> {
         let secret = self.marked(value, self.container_reason(value, &slots, at), at).is_secret();
 
         let (mut early, mut decoys) = (Children::of(at.early), Children::of(at.decoy));
-        let decoy_items: HashSet<u64> = at.decoy.iter().flat_map(|d| d.items()).map(|d| d.data_hash()).collect();
+        let decoy_items: HashSet<u64> =
+            at.decoy.iter().flat_map(|d| d.items()).map(|d| d.data_hash()).collect();
         let mut children = node.children().zip(slots);
         let rebuilt = value.map(self.arena, |step, unmarked| {
             let Some((child, slot)) = children.next() else { return unmarked };
@@ -386,7 +398,10 @@ impl<'a> Marker<'_, 'a> {
             self.under(step, |it| it.node(child, position))
         });
         // A copy of a container has lost the envelopes that the original came in.
-        old.filter(|_| value.envelopes().is_empty()).unwrap_or(value).with_data(rebuilt.data).marked_if(secret)
+        old.filter(|_| value.envelopes().is_empty())
+            .unwrap_or(value)
+            .with_data(rebuilt.data)
+            .marked_if(secret)
     }
 }
 

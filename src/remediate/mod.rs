@@ -199,7 +199,8 @@ impl<'a> Session<'a> {
         let inference = match mode {
             Mode::Derived(second) if edit.read_a_secret() => {
                 let second = json::read_trusted(arena, arena.alloc_str(second));
-                match second.and_then(|second| edit::read(arena, &self.parts, second)).map(|e| e.result.value) {
+                match second.and_then(|second| edit::read(arena, &self.parts, second)).map(|e| e.result.value)
+                {
                     Ok(decoy) if derived::same_shape(result, decoy) => Inference::Derived(decoy),
                     other => Inference::Strict(other.ok()),
                 }
@@ -230,7 +231,8 @@ impl<'a> Session<'a> {
                 return Some(Vec::new());
             }
             let mut children = node.value.children().zip(node.children());
-            let (step, mut rest) = children.find_map(|((step, _), child)| Some((step, find(finder, child)?)))?;
+            let (step, mut rest) =
+                children.find_map(|((step, _), child)| Some((step, find(finder, child)?)))?;
             rest.insert(0, step);
             let secret = node.value.is_secret() || node.origin.is_some_and(|origin| origin.inside_secret);
             Some(if secret { Vec::new() } else { rest })
@@ -266,8 +268,14 @@ impl<'a> Session<'a> {
             for mark in self.guard(2 * resource)?.1 {
                 let finder = self.finder();
                 let copy = if let Reason::Key(key) = mark.reason { key.into() } else { mark.value };
-                let (owner, source) = unlabelled(&finder.provenance(copy).map(|p| p.source).unwrap_or_default());
-                copies.push(UnmarkedCopy { resource, path: reasons::print_safely(finder, &mark.path), owner, source });
+                let (owner, source) =
+                    unlabelled(&finder.provenance(copy).map(|p| p.source).unwrap_or_default());
+                copies.push(UnmarkedCopy {
+                    resource,
+                    path: reasons::print_safely(finder, &mark.path),
+                    owner,
+                    source,
+                });
             }
         }
         Ok(copies)

@@ -70,7 +70,8 @@ pub fn explain(finder: &Finder, marks: &[Mark], reads: &[Read]) -> Vec<Explanati
         }
         print_safely(finder, &steps)
     };
-    let source = |read: &Read| read.trail.map_or_else(|| finder.scrub(read.key.unwrap_or_default()).into(), place);
+    let source =
+        |read: &Read| read.trail.map_or_else(|| finder.scrub(read.key.unwrap_or_default()).into(), place);
     // A secret that was asked for by name is likelier than one that a spread touched.
     let (named, bulk): (Vec<_>, Vec<_>) =
         reads.iter().filter(|read| read.how != How::Exempted).partition(|read| read.how != How::InBulk);

@@ -2,6 +2,6 @@
 
 pub mod check;
 pub mod diff;
-pub mod plan;
 pub mod leaks;
+pub mod plan;
 pub mod print;

@@ -6,7 +6,6 @@
 mod budget;
 mod collections;
 mod commonplace;
-mod copies;
 mod excerpts;
 mod finder;
 mod forms;
@@ -28,7 +27,6 @@ mod tests;
 mod url;
 mod words;
 
-pub use copies::Copies;
 pub use finder::{Finder, IsPublic, Provenance, Site, replace};
 pub use names::is_credential_name;
 pub use placeholders::{Placeholders, Slot};

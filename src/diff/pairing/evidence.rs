@@ -45,7 +45,12 @@ pub struct Clues<'c> {
 }
 
 /// The old element for each new one.
-pub fn pair<'a>(old: &[Value<'a>], new: &[Element<'a>], built: Built, clues: Clues) -> Vec<Option<Value<'a>>> {
+pub fn pair<'a>(
+    old: &[Value<'a>],
+    new: &[Element<'a>],
+    built: Built,
+    clues: Clues,
+) -> Vec<Option<Value<'a>>> {
     let mut pairing = Pairing { old, new, source: vec![None; new.len()], taken: vec![false; old.len()] };
     pairing.by_identity();
     if pairing.source.contains(&None) {
@@ -152,7 +157,8 @@ impl Pairing<'_, '_> {
             let shared = self.new[index].value.children().filter_map(|child| holders.get(&feature(child)));
             for olds in shared.filter(|olds| olds.len() <= COMMON) {
                 // The rarer a member, the more it tells.
-                olds.iter().for_each(|&old| *scores.entry((index, old)).or_default() += MEMBER_SCORE / olds.len());
+                olds.iter()
+                    .for_each(|&old| *scores.entry((index, old)).or_default() += MEMBER_SCORE / olds.len());
             }
         }
         let mut ranked: Vec<_> = scores.into_iter().collect();
@@ -186,8 +192,9 @@ impl Pairing<'_, '_> {
         let secrets: Vec<_> = gap.iter().copied().filter(|&old| self.old[old].contains_secret()).collect();
         let copied: Vec<_> = run.iter().map(|new| !secrets.is_empty() && holds_copy(new)).collect();
         let accounted_for = copied.iter().filter(|copied| **copied).count() >= secrets.len();
-        let read =
-            secrets.iter().find(|&&old| self.old[old].any(&|node| node.is_secret() && (clues.was_read)(node)));
+        let read = secrets
+            .iter()
+            .find(|&&old| self.old[old].any(&|node| node.is_secret() && (clues.was_read)(node)));
         // A secret was read and is gone, and position cannot say which new element it became.
         let suspect = read.copied().filter(|_| !accounted_for && run.len() != gap.len());
 

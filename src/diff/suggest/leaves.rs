@@ -38,15 +38,16 @@ static ASSIGNED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"([\w.-]+)["']?\s*[=:]|--([\w.-]+)"#).expect("a valid regex"));
 /// What a service shows in place of a value that it withholds.
 static MASK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^\W*(redacted|hidden|masked|sensitive|secret)?\W*$|\*{3}|•{3}|x{5}").expect("a valid regex")
+    Regex::new(r"(?i)^\W*(redacted|hidden|masked|sensitive|secret)?\W*$|\*{3}|•{3}|x{5}")
+        .expect("a valid regex")
 });
 
 /// Every way to respell a leaf by one setting, and then by two.
 fn spellings<'a>() -> impl Iterator<Item = Vec<Setting<'a>>> {
     let single = || COMPARERS.into_iter().map(Setting::Compare).chain(DECODINGS.map(Setting::Decode));
-    let double = single().enumerate().flat_map(move |(index, second)| {
-        single().take(index).map(move |first| vec![first, second])
-    });
+    let double = single()
+        .enumerate()
+        .flat_map(move |(index, second)| single().take(index).map(move |first| vec![first, second]));
     let nested = [Setting::Decode("base64"), Setting::Decode("url")];
     single().map(|only| vec![only]).chain(double).chain([nested.to_vec()])
 }
@@ -56,8 +57,12 @@ impl<'a> Search<'a> {
     /// narrower than reading them as documents, which excuses comments too.
     pub(super) fn rewrapped(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
         let all_text = pairs.iter().flat_map(Pair::sides).all(|side| side.as_str().is_some());
-        let candidates =
-            [Setting::Compare("trim"), Setting::Compare("base64"), Setting::Decode("url"), Setting::Decode("base64")];
+        let candidates = [
+            Setting::Compare("trim"),
+            Setting::Compare("base64"),
+            Setting::Decode("url"),
+            Setting::Decode("base64"),
+        ];
         self.first_confirmed(site, pairs, candidates.into_iter().filter(|_| all_text).map(|only| [only]))
     }
 
@@ -94,7 +99,8 @@ impl<'a> Search<'a> {
             } else if let Some((desired, actual)) = texts.filter(|_| self.may_alias(pair, &pair.sides())) {
                 // One word that is read as two others is no spelling, and fails the confirmation.
                 aliases.insert(desired, actual);
-                proposal = proposal.and(Proposal::of(&site.pattern, [Setting::Alias(desired, actual.into())]));
+                proposal =
+                    proposal.and(Proposal::of(&site.pattern, [Setting::Alias(desired, actual.into())]));
             } else if self.scope == Scope::Service {
                 return self.give_up(site, pairs);
             } else {
@@ -106,8 +112,10 @@ impl<'a> Search<'a> {
     }
 
     fn candidates(&self, pair: &Pair<'a>) -> Vec<Vec<Setting<'a>>> {
-        let is_leaf = |side: Value| !(side.is_null() || side.is_unknown() || side.is_list() || side.is_object());
-        let mut candidates: Vec<_> = spellings().take_while(|_| pair.sides().into_iter().all(is_leaf)).collect();
+        let is_leaf =
+            |side: Value| !(side.is_null() || side.is_unknown() || side.is_list() || side.is_object());
+        let mut candidates: Vec<_> =
+            spellings().take_while(|_| pair.sides().into_iter().all(is_leaf)).collect();
         if self.scope == Scope::Service {
             let (empty, computed) = (Setting::EmptyIsAbsent, Setting::Computed);
             candidates.extend([vec![empty], vec![computed], vec![empty, computed]]);

@@ -55,7 +55,8 @@ impl<'a> Matched<'a> {
         for (index, actual) in self.left[0].iter().enumerate().rev() {
             by_hash.entry(actual.data_hash()).or_default().push(index);
         }
-        let twin = |(index, desired): (usize, &Value)| Some([by_hash.get_mut(&desired.data_hash())?.pop()?, index]);
+        let twin =
+            |(index, desired): (usize, &Value)| Some([by_hash.get_mut(&desired.data_hash())?.pop()?, index]);
         let links: Vec<_> = self.left[1].iter().enumerate().filter_map(twin).collect();
         self.link(links);
     }
@@ -75,7 +76,8 @@ impl<'a> Search<'a> {
         for (j, &desired) in desireds.iter().enumerate() {
             let sharing = words(desired).into_iter().filter_map(|word| by_word.get(&word));
             let candidates = sharing.min_by_key(|it| (it.len(), it[0])).unwrap_or(&all);
-            let weighed = candidates.iter().take(CANDIDATES).map(|&i| (self.likeness(actuals[i], desired), [i, j]));
+            let weighed =
+                candidates.iter().take(CANDIDATES).map(|&i| (self.likeness(actuals[i], desired), [i, j]));
             scored.extend(weighed.filter(|it| it.0 >= least));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -91,9 +93,10 @@ impl<'a> Search<'a> {
                 if known.contains(&element.data_hash()) {
                     return false;
                 }
-                let mut others = paired.iter().take(CANDIDATES).map(|&[actual, desired]| {
-                    if side == 0 { [element, desired] } else { [actual, element] }
-                });
+                let mut others = paired
+                    .iter()
+                    .take(CANDIDATES)
+                    .map(|&[actual, desired]| if side == 0 { [element, desired] } else { [actual, element] });
                 let found = others.find(|&[actual, desired]| self.likeness(actual, desired) >= RESPELLED);
                 matched.pairs.extend(found);
                 found.is_none()
@@ -110,11 +113,17 @@ impl<'a> Search<'a> {
             _ if actual.same_data(desired) => 1.0,
             (Data::Object(actuals), Data::Object(desireds)) => {
                 let mut actuals = Lookup::new(actuals);
-                mean(desireds.iter().map(|&(key, it)| actuals.get(key).map_or(0.0, |twin| self.likeness(twin, it))))
+                mean(
+                    desireds
+                        .iter()
+                        .map(|&(key, it)| actuals.get(key).map_or(0.0, |twin| self.likeness(twin, it))),
+                )
             }
-            (Data::List(actuals), Data::List(desireds)) if actuals.len() <= CANDIDATES => {
-                mean(desireds.iter().map(|&it| actuals.iter().map(|&twin| self.likeness(twin, it)).fold(0.0, f64::max)))
-            }
+            (Data::List(actuals), Data::List(desireds)) if actuals.len() <= CANDIDATES => mean(
+                desireds
+                    .iter()
+                    .map(|&it| actuals.iter().map(|&twin| self.likeness(twin, it)).fold(0.0, f64::max)),
+            ),
             _ if actual.length() + desired.length() == 0 && self.is_respelling(actual, desired) => RESPELLED,
             _ => {
                 let [actuals, desireds] = [actual, desired].map(words);
@@ -130,7 +139,8 @@ impl<'a> Search<'a> {
         };
         let comparers = self.comparers.get_or_init(|| COMPARERS.into_iter().filter_map(compile).collect());
         let (arena, sample) = (Arena::new(), Sample { actual, desired });
-        let equal = |rules| Scope::Spelling.changed_paths(&arena, rules, sample).is_ok_and(|it| it.is_empty());
+        let equal =
+            |rules| Scope::Spelling.changed_paths(&arena, rules, sample).is_ok_and(|it| it.is_empty());
         self.spend(comparers.len()).is_some() && comparers.iter().any(equal)
     }
 }

@@ -43,7 +43,8 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(arena: &'a Arena, scope: Scope, private: Finder, pairs: &[Pair]) -> Self {
-        let steps = limits::SUGGEST_WORK + limits::WORK_PER_VALUE * pairs.iter().map(Pair::size).sum::<usize>();
+        let steps =
+            limits::SUGGEST_WORK + limits::WORK_PER_VALUE * pairs.iter().map(Pair::size).sum::<usize>();
         Self { arena, scope, private, comparers: OnceCell::new(), steps: Cell::new(steps) }
     }
 
@@ -70,7 +71,11 @@ impl<'a> Search<'a> {
             let with_preset = || {
                 let preset = Proposal::of(&site.pattern, [Setting::Preset(name)]);
                 let under = self.assuming(site, &preset)?;
-                self.confirmed(site, &pairs, preset.and(self.by_kind(&under, &self.differing(&under, &pairs))))
+                self.confirmed(
+                    site,
+                    &pairs,
+                    preset.and(self.by_kind(&under, &self.differing(&under, &pairs))),
+                )
             };
             fits.then(with_preset).flatten().filter(|it| cost(it) < cost(&best)).unwrap_or(best)
         })
@@ -90,7 +95,8 @@ impl<'a> Search<'a> {
 
     fn objects(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         let recased: Vec<_> = pairs.iter().map(|pair| self.with_desired_keys(pair)).collect();
-        let is_recased = pairs.iter().zip(&recased).any(|(old, new)| !old.sides()[0].same_data(new.sides()[0]));
+        let is_recased =
+            pairs.iter().zip(&recased).any(|(old, new)| !old.sides()[0].same_data(new.sides()[0]));
         let with_key_case = || {
             let rule = Proposal::of(&site.pattern, [Setting::Compare("keyCase")]);
             self.confirmed(site, pairs, rule.and(self.members(site, &recased)))
@@ -101,7 +107,8 @@ impl<'a> Search<'a> {
     /// The pair, with the actual keys in the case that the desired ones have.
     fn with_desired_keys(&self, pair: &Pair<'a>) -> Pair<'a> {
         let [actual, desired] = pair.sides();
-        let spellings: HashMap<_, _> = desired.members().iter().map(|it| (it.0.to_lowercase(), it.0)).collect();
+        let spellings: HashMap<_, _> =
+            desired.members().iter().map(|it| (it.0.to_lowercase(), it.0)).collect();
         let spelled = |key: &'a str| spellings.get(&key.to_lowercase()).copied().unwrap_or(key);
         let members: BTreeMap<_, _> = actual.members().iter().map(|it| (spelled(it.0), it.1)).collect();
         if members.len() < actual.length() {
@@ -134,7 +141,8 @@ impl<'a> Search<'a> {
             return proposal;
         }
         // A document is looked into whatever that costs: a rule for its whole text would hold or hide all of it.
-        let has_lines = |pair: &Pair| pair.sides().iter().any(|it| it.as_str().is_some_and(|it| it.contains('\n')));
+        let has_lines =
+            |pair: &Pair| pair.sides().iter().any(|it| it.as_str().is_some_and(|it| it.contains('\n')));
         for wrapping in WRAPPINGS {
             let yaml = (wrapping.is_some() || pairs.iter().any(has_lines)).then_some("yaml");
             let mut formats = DOCUMENTS.into_iter().chain(yaml);
@@ -185,13 +193,16 @@ impl<'a> Search<'a> {
 
     /// Rules for a bare value that stands against a list.
     fn one_or_many(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
-        let is_mixed = |pair: &Pair| pair.sides().iter().any(|it| it.is_list()) && !pair.sides().iter().any(|it| it.is_null());
+        let is_mixed = |pair: &Pair| {
+            pair.sides().iter().any(|it| it.is_list()) && !pair.sides().iter().any(|it| it.is_null())
+        };
         let (mixed, rest): (Vec<_>, Vec<_>) = pairs.iter().copied().partition(is_mixed);
         if mixed.is_empty() {
             return None;
         }
         let as_lists = |pair: &Pair<'a>| {
-            let [actual, desired] = pair.sides().map(|it| if it.is_list() { it } else { Value::list(self.arena, [it]) });
+            let [actual, desired] =
+                pair.sides().map(|it| if it.is_list() { it } else { Value::list(self.arena, [it]) });
             pair.inner(Some(actual), desired)
         };
         let lists = self.differing(site, &mixed.iter().map(as_lists).collect::<Vec<_>>());

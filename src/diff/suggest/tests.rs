@@ -20,7 +20,8 @@ fn secret(value: impl Into<Json>) -> Json {
 /// `samples`: pairs of what was sent and what came back.
 fn suggested(samples: &[[Json; 2]], given: &Json, scope: Scope) -> (Json, Vec<String>) {
     let arena = &Arena::new();
-    let sample = |[sent, read]: &[Json; 2]| Sample { actual: value(arena, read), desired: value(arena, sent) };
+    let sample =
+        |[sent, read]: &[Json; 2]| Sample { actual: value(arena, read), desired: value(arena, sent) };
     let samples: Vec<_> = samples.iter().map(sample).collect();
     let found = suggest(arena, &samples, &Rules::parse(value(arena, given)).unwrap(), scope).unwrap();
     (serde_json::from_str(&text::write(found.rules)).unwrap(), found.unexplained)
@@ -67,15 +68,20 @@ fn order_comes_before_aliases_and_sets_only_where_counts_differ() {
 
 #[test]
 fn pairs_elements_that_were_both_moved_and_respelled() {
-    let rules = rules_for(json!([{ "ttl": "2h" }, { "ttl": "1h" }]), json!([{ "ttl": "60m" }, { "ttl": "120m" }]));
+    let rules =
+        rules_for(json!([{ "ttl": "2h" }, { "ttl": "1h" }]), json!([{ "ttl": "60m" }, { "ttl": "120m" }]));
     assert_eq!(rules, json!({ "v": { "unordered": true }, "v[*].ttl": { "compare": "duration" } }));
 }
 
 #[test]
 fn pairs_the_elements_of_a_long_list() {
     let sent: Vec<_> = (0..200).map(|n| json!({ "name": format!("Host-{n}"), "port": 80 })).collect();
-    let read: Vec<_> = (0..200).rev().map(|n| json!({ "name": format!("host-{n}"), "port": 80, "id": "x" })).collect();
-    assert_eq!(rules_for(sent, read), json!({ "v": { "unordered": true }, "v[*].name": { "compare": "case" } }));
+    let read: Vec<_> =
+        (0..200).rev().map(|n| json!({ "name": format!("host-{n}"), "port": 80, "id": "x" })).collect();
+    assert_eq!(
+        rules_for(sent, read),
+        json!({ "v": { "unordered": true }, "v[*].name": { "compare": "case" } })
+    );
 }
 
 #[test]
@@ -88,8 +94,7 @@ fn an_added_element_is_computed_and_a_dropped_one_write_only() {
 fn goes_on_inside_nested_encodings() {
     // {"a":[1,2]} and {"a":[2,1],"b":1}
     let rules = rules_for("eyJhIjpbMSwyXX0=", "eyJhIjpbMiwxXSwiYiI6MX0=");
-    let expected =
-        json!({ "v": { "decode": ["base64", "json"] }, "v.a": { "unordered": true }, "v.b": { "computed": true } });
+    let expected = json!({ "v": { "decode": ["base64", "json"] }, "v.a": { "unordered": true }, "v.b": { "computed": true } });
     assert_eq!(rules, expected);
 }
 
@@ -101,7 +106,10 @@ fn a_mask_in_a_document_blinds_only_its_own_member() {
 
 #[test]
 fn an_empty_value_that_is_dropped_is_not_write_only() {
-    assert_eq!(rules_for(json!({ "a": 1, "b": [] }), json!({ "a": 1 })), json!({ "v.b": { "emptyIsAbsent": true } }));
+    assert_eq!(
+        rules_for(json!({ "a": 1, "b": [] }), json!({ "a": 1 })),
+        json!({ "v.b": { "emptyIsAbsent": true } })
+    );
 }
 
 #[test]
@@ -125,7 +133,10 @@ fn no_rule_holds_a_secret_or_a_credential() {
         (secret(WORD), json!("other")),
         (json!("other"), secret(WORD)),
         (json!({ "apiToken": WORD }), json!({ "apiToken": "other" })),
-        (json!([{ "name": "DB_PASSWORD", "value": WORD }]), json!([{ "name": "DB_PASSWORD", "value": "other" }])),
+        (
+            json!([{ "name": "DB_PASSWORD", "value": WORD }]),
+            json!([{ "name": "DB_PASSWORD", "value": "other" }]),
+        ),
         (json!(format!("db://u:{WORD}@h")), json!("db://h")),
         (json!(format!("host=a password={WORD}")), json!("host=a")),
         (json!({ "a": secret(WORD), "b": format!("x{WORD}") }), json!({ "b": "other" })),
@@ -142,7 +153,10 @@ fn no_rule_holds_a_secret_or_a_credential() {
 fn adds_only_what_the_given_rules_lack() {
     let sample = [json!({ "l": ["B", "A"], "x": 1 }), json!({ "l": ["a", "b"], "x": 2 })];
     let given = json!({ "l": { "unordered": true }, "x": { "ignore": true } });
-    assert_eq!(suggested(&[sample], &given, Scope::Service), (json!({ "l[*]": { "compare": "case" } }), vec![]));
+    assert_eq!(
+        suggested(&[sample], &given, Scope::Service),
+        (json!({ "l[*]": { "compare": "case" } }), vec![])
+    );
 }
 
 #[test]
@@ -163,7 +177,8 @@ fn spelling_leaves_real_changes_and_takes_no_rule_from_them() {
 
 #[test]
 fn one_sample_with_a_real_change_does_not_cost_another_its_rule() {
-    let samples = [[json!({ "l": [1, 2] }), json!({ "l": [2, 1] })], [json!({ "l": [1] }), json!({ "l": [3] })]];
+    let samples =
+        [[json!({ "l": [1, 2] }), json!({ "l": [2, 1] })], [json!({ "l": [1] }), json!({ "l": [3] })]];
     let expected = (json!({ "l": { "unordered": true } }), vec!["l[0]".to_owned()]);
     assert_eq!(suggested(&samples, &json!({}), Scope::Spelling), expected);
 }
@@ -211,7 +226,9 @@ impl Kind {
     fn sides(&self, count: &mut usize, changed: usize) -> [Json; 2] {
         let mut object = |kinds: &[Kind]| {
             let members: Vec<_> = kinds.iter().map(|kind| kind.sides(count, changed)).collect();
-            [0, 1].map(|side| members.iter().enumerate().map(|(n, it)| (format!("k{n}"), it[side].clone())).collect())
+            [0, 1].map(|side| {
+                members.iter().enumerate().map(|(n, it)| (format!("k{n}"), it[side].clone())).collect()
+            })
         };
         match self {
             Self::Object(kinds) => object(kinds),
@@ -224,7 +241,8 @@ impl Kind {
                 LEAVES[*kind](if *count == changed { 1000 } else { *count })
             }
             Self::List { element, length, reversed } => {
-                let (sent, mut read): (Vec<_>, Vec<_>) = (0..*length).map(|_| element.sides(count, changed).into()).unzip();
+                let (sent, mut read): (Vec<_>, Vec<_>) =
+                    (0..*length).map(|_| element.sides(count, changed).into()).unzip();
                 if *reversed {
                     read.reverse();
                 }

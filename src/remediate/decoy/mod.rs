@@ -159,7 +159,8 @@ mod tests {
 
     #[test]
     fn encodings_still_decode() {
-        let pair = String::from_utf8(STANDARD.decode(decoy(&STANDARD.encode("app:hunter2"))).unwrap()).unwrap();
+        let pair =
+            String::from_utf8(STANDARD.decode(decoy(&STANDARD.encode("app:hunter2"))).unwrap()).unwrap();
         assert_eq!(pair.split(':').count(), 2);
         assert!(data_encoding::HEXLOWER.decode(decoy("9f2b00c1d4e5").as_bytes()).is_ok());
         assert!(decoy("10.0.12.7").parse::<std::net::Ipv4Addr>().is_ok());

@@ -26,7 +26,8 @@ const TRIES_IF_LONG: u64 = 2;
 /// What a parser looks for: the name of a setting, the heading of a section, the armour of a key.
 static STRUCTURE: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"(?:^|[;&? ])(?:export )?[A-Za-z_][0-9A-Za-z_.-]* ?=";
-    Regex::new(&format!(r"(?m){name}|^\[[0-9A-Za-z_ .-]+\]$|-----[A-Z0-9 ]+-----")).expect("the pattern is valid")
+    Regex::new(&format!(r"(?m){name}|^\[[0-9A-Za-z_ .-]+\]$|-----[A-Z0-9 ]+-----"))
+        .expect("the pattern is valid")
 });
 
 /// The first of some tries that has no character where the text has it, or else the one with the fewest.
@@ -68,8 +69,10 @@ pub fn of(text: &str, salt: u64) -> String {
         Cell::Kept(kept) => kept,
         Cell::Drawn(alphabet, replaced) => {
             let from_end = (at + original.len()).checked_sub(cells.len());
-            let taken = [original.get(at), from_end.and_then(|at| original.get(at))].map(|b| b.map(|b| *b as char));
-            let is_free = |c: &char| !taken.iter().flatten().chain([&replaced]).any(|t| t.eq_ignore_ascii_case(c));
+            let taken =
+                [original.get(at), from_end.and_then(|at| original.get(at))].map(|b| b.map(|b| *b as char));
+            let is_free =
+                |c: &char| !taken.iter().flatten().chain([&replaced]).any(|t| t.eq_ignore_ascii_case(c));
             let start = usize::from(hash_of((seed, at)).to_le_bytes()[0]) % alphabet.len();
             alphabet[start..].iter().chain(alphabet).map(|b| *b as char).find(is_free).unwrap_or('x')
         }
@@ -93,7 +96,8 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
         return [Cell::Drawn(FIRST_DIGITS, first)].into_iter().chain(rest).collect();
     }
     let body = text.trim_end_matches('=');
-    let is_base64 = text.len() % GROUP == 0 && body.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b));
+    let is_base64 =
+        text.len() % GROUP == 0 && body.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b));
     if is_base64 || all(|b| b.is_ascii_hexdigit()) || all(|b| b.is_ascii_punctuation()) {
         let (body, padding) = if is_base64 { text.split_at(body.len()) } else { (text, "") };
         let grown = std::iter::repeat_n(first, GROUP).chain(body.chars()).map(drawn);
@@ -110,7 +114,8 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
         structure.clear();
     }
     let mut structure = structure.into_iter().peekable();
-    let shift = |amount: u64| std::iter::repeat_n(drawn(first), usize::try_from(amount % 6).unwrap_or_default());
+    let shift =
+        |amount: u64| std::iter::repeat_n(drawn(first), usize::try_from(amount % 6).unwrap_or_default());
     let mut cells = Vec::with_capacity(2 * text.len());
     if structure.peek().is_none_or(|span| span.start > 0) {
         cells.extend(shift(salt + 2));

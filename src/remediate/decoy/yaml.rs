@@ -54,7 +54,8 @@ fn write(out: &mut String, value: Value, depth: usize) {
 }
 
 fn scalar(value: Value) -> String {
-    let is_keyword = |text: &str| ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(text));
+    let is_keyword =
+        |text: &str| ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(text));
     let bare = value.as_str().filter(|text| is_identifier(text) && !is_keyword(text));
     bare.map_or_else(|| json::write(value), str::to_owned)
 }

@@ -1,1 +1,0 @@
-pub use crate::secrets::Slot as Place;
