@@ -63,7 +63,7 @@ test.each(["redactDocument", "render"])("%s takes 500 levels in a worker with a 
 
 // These recurse in JavaScript too, whose stack cannot be grown.
 test.each(["diff", "align", "mark", "redact", "rewrite"])("there, %s works or throws", (job) => {
-  expect(["done", "RangeError", "LIMIT_EXCEEDED"]).toContain(inSmallWorker(job));
+  expect(["done", "LIMIT_EXCEEDED"]).toContain(inSmallWorker(job));
 });
 
 test("half a surrogate pair is U+FFFD in a value, and an error in a document", () => {

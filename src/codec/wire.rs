@@ -58,7 +58,7 @@ pub fn lower<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
         Data::Unknown("") => tree = Data::Unknown(UNKNOWN).into(),
         _ => {}
     }
-    let mut hidden = matches!(value.data, Data::Opaque(Opaque::Sealed, _));
+    let mut hidden = matches!(value.data, Data::Opaque(Opaque::Encrypted, _));
     for &fields in value.envelopes() {
         hidden |= hides(fields);
         let envelope = Value::from(Data::Object(fields));
@@ -180,7 +180,7 @@ impl<'a> Lifter<'a> {
 
     fn wrap(&self, mut inner: Value<'a>, fields: &'a [Member<'a>]) -> Value<'a> {
         let spelled = inner.envelopes().iter().any(|fields| hides(fields))
-            || matches!(inner.data, Data::Opaque(Opaque::Sealed, _));
+            || matches!(inner.data, Data::Opaque(Opaque::Encrypted, _));
         if inner.is_secret() && !spelled {
             let plain_secret = self.arena.alloc([(SIGNATURE, SECRET.into()), ("value", Value::NULL)]);
             inner = inner.enveloped(self.arena, plain_secret, true);
@@ -196,7 +196,7 @@ impl<'a> Lifter<'a> {
             return Ok(self.value(plain, depth + 1)?.marked());
         }
         match tree.get("ciphertext") {
-            Some(_) => Ok(Value::from(Data::Opaque(Opaque::Sealed, tree.members())).marked()),
+            Some(_) => Ok(Value::from(Data::Opaque(Opaque::Encrypted, tree.members())).marked()),
             None => Err(invalid("a secret has no value")),
         }
     }

@@ -248,7 +248,7 @@ fn children<'a: 'n, 'n>(
     name: Name<'n>,
 ) -> impl Iterator<Item = (Step<'a>, Value<'a>, Name<'n>)> {
     let members = match value.data {
-        Data::Opaque(Opaque::Sealed, _) => &[],
+        Data::Opaque(Opaque::Encrypted, _) => &[],
         Data::Opaque(_, fields) => fields,
         _ => value.members(),
     };

@@ -54,7 +54,7 @@ pub enum Opaque {
     /// A byte string, or the bits of NaN or an infinity.
     Bytes,
     /// An encrypted secret from a Pulumi state.
-    Sealed,
+    Encrypted,
 }
 
 struct Marks<'a> {

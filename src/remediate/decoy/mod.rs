@@ -39,7 +39,7 @@ fn replaced<'a>(arena: &'a Arena, value: Value<'a>, layers: usize) -> Value<'a> 
         Data::Bool(flag) => Data::Bool(!flag),
         Data::Number(number) => Data::Number(Number::Float(of_number(number))),
         Data::String(text) => Data::String(arena.alloc_str(&of_text(text, layers))),
-        Data::Opaque(kind, fields) if kind != Opaque::Sealed => {
+        Data::Opaque(kind, fields) if kind != Opaque::Encrypted => {
             let fields = Value::from(Data::Object(fields)).map(arena, |step, field| {
                 if step.key() == Some(SIGNATURE) { field } else { replaced(arena, field, layers) }
             });
