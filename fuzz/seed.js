@@ -25,6 +25,33 @@ for (const secret of ["a&b'c d", '{"pw":"tiger"}', "A=b\npin: 7731", "db://a:tig
   seed("secrets", Buffer.from(`\x01${secret}\xFF${spellings.join("\n")}&amp;\\u0041`, "latin1"));
 }
 
+const parts = (...all) =>
+  Buffer.from(all.map((it) => (typeof it === "string" ? it : JSON.stringify(it))).join("\xFF"), "latin1");
+for (const texts of [
+  ["a: &x [1, no]\nb: {<<: {c: *x}, d: !Ref e}", "<a xmlns:p='u' x='1'><b>t</b><!--c--><p:c/><b/></a>"],
+  ['a, b,"c""d"', "a%20b%26", "eyJhIjoxfQ=="],
+  ["1.5Gi", "1536Mi", "5e-1"],
+  ["1d2h3.5s", "P1DT2H", "2030-05-01T03:00:00+03:00"],
+  ["11.4", "11.4.7", "2001:db8::/48"],
+]) {
+  seed("rules", parts("each rule", ...texts));
+}
+const statement = { Sid: "a", Action: ["x", "y"], Principal: { AWS: "111122223333" } };
+for (const [rules, ...values] of [
+  [{ "": { preset: "iamPolicy" } }, { Statement: statement }, { Statement: [statement, {}] }],
+  [{ l: { key: "n", replace: true }, "l[*].c": { computed: true } }, { l: [{ n: 1, c: S(2) }] }, { l: [{}] }],
+  [{ "*": { unordered: "set", aliases: { A: ["r"] }, compare: "oneOrMany" } }, { a: "A" }, { a: ["r", "r"] }],
+  [{ t: { decode: ["base64", "yaml"] }, "**.p": { secret: true } }, { t: "cDogMQ==" }, { t: { p: 1 } }],
+  [{ "**": { emptyIsAbsent: true, strip: "^v" }, "a.b*": { default: 1 } }, { a: { b: "v1" } }, { a: {} }],
+  [
+    { w: { writeOnly: true }, v: { secretIf: { w: 1 } }, "": { compare: "keyCase" } },
+    { w: 1, v: 2 },
+    { V: 2 },
+  ],
+]) {
+  seed("rules", parts(rules, ...values, values[0]));
+}
+
 const stored = { [wire.SIG]: S(0)[wire.SIG], plaintext: '"password"' };
 const resources = [{ urn: "urn:pulumi:a::b::c:d:E::f", type: "c:d:E", inputs: { stored }, outputs: props }];
 seed("state", JSON.stringify({ version: 3, deployment: { manifest: {}, resources } }));
