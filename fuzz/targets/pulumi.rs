@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // As a source of secrets, a saved plan is read too.
     let source = Options { secrets_from: vec![input], ..Options::default() };
     let _ = Documents::open(&mut Storage::default(), &[], &source);
-    let Ok(mut documents) = Documents::open(&mut storage, &[input], &Options::default()) else { return };
+    let Ok(documents) = Documents::open(&mut storage, &[input], &Options::default()) else { return };
     for index in 0..documents.all.len() {
         documents.leaks(index);
         let redacted = documents.redacted(index, |_| true);

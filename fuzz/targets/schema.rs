@@ -2,8 +2,8 @@
 #![no_main]
 
 use propmark::codec::json;
-use propmark::diff::Rules;
 use propmark::error::Code;
+use propmark::rules::Rules;
 use propmark::schema::Schema;
 use propmark::value::{Arena, Value};
 

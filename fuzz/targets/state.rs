@@ -1,7 +1,8 @@
 //! Any state or stack export is refused or redacted, and marking state twice changes nothing more.
 #![no_main]
 
-use propmark::formats;
+use propmark::commands::documents;
+use propmark::formats::{Input, Options};
 use propmark::schema::Schema;
 
 const SCHEMA: &str = r#"{"format_version":"1.0","provider_schemas":{"registry.terraform.io/hashicorp/random":{
@@ -15,13 +16,16 @@ thread_local! {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if formats::redact(bytes, None).is_err() {
+    let input = Input::unnamed(bytes);
+    if documents::redact(input, &Options::default()).is_err() {
         return;
     }
     TYPES.with(|schema| {
-        let _ = formats::leaks(bytes, Some(schema));
-        if let Ok(once) = formats::mark(bytes, schema) {
-            assert_eq!(formats::mark(once.result.as_bytes(), schema).unwrap().result, once.result);
+        let options = &Options { schema: Some(schema), ..Options::default() };
+        let _ = documents::leaks(input, options);
+        if let Ok(once) = documents::mark(input, options) {
+            let twice = documents::mark(Input::unnamed(once.result.as_bytes()), options);
+            assert_eq!(twice.unwrap().result, once.result);
         }
     });
 });
