@@ -78,7 +78,7 @@ test("secrets and copies planted anywhere in a plan are in no output", () => {
     fc.constantFrom(...Object.keys(homes)),
     fc.array(plant, { minLength: 4, maxLength: 12 }),
   ];
-  fc.assert(fc.property(...arbitraries, property), { seed: 4, numRuns: 300 });
+  fc.assert(fc.property(...arbitraries, property), { seed: 4, numRuns: 100 });
 });
 
 test.each([

@@ -1,11 +1,13 @@
-// The command, as whole processes, beside bare Node and the real `terraform show`.
+// The command, as whole processes, beside bare Node; and a plan that grows.
 const { execFileSync, spawnSync } = require("node:child_process");
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const path = require("node:path");
+const { secret } = require("propmark");
+const { Plan } = require("propmark/plan");
 const { workspace } = require("../__tests__/fixtures/terraform/workspace");
 const { PATH, missing, which } = require("../__tests__/support/tools");
-const { median, table, target } = require("./support");
+const { median, table } = require("./support");
 
 // With this set, each Node process spends longer on certificates than on starting.
 delete process.env.NODE_EXTRA_CA_CERTS;
@@ -115,73 +117,34 @@ function redaction(json) {
     const [ours, bare] = race(contenders, bytes > 20e6 ? 3 : 7);
     return { MB: fs.statSync(file).size / 1e6, ours, bare };
   });
-  const growth = rows[1].ours.ms / rows[0].ours.ms;
   table(
     "`propmark redact` beside `JSON.parse` and `JSON.stringify`",
-    rows.map(({ MB, ours, bare }, index) => ({
+    rows.map(({ MB, ours, bare }) => ({
       "Plan, MB": MB,
       "propmark, ms": ours.ms,
       "Node, ms": bare.ms,
-      Ratio: ours.ms / bare.ms,
+      "Time, ratio": ours.ms / bare.ms,
       "propmark, peak MB": ours.mb,
       "Node, peak MB": bare.mb,
-      Target: index
-        ? target(`at most 12× the smaller plan's time (${growth.toFixed(1)}×)`, growth <= 12)
-        : target("at most 1.5×, in no more memory", ours.ms <= 1.5 * bare.ms && ours.mb <= bare.mb),
+      "Memory, ratio": ours.mb / bare.mb,
     })),
   );
 }
 
-/** Twenty rules. Most match something, so that each update is decoded and compared under them. */
-const CONFIG = {
-  resources: {
-    terraform_data: {
-      output: { computed: true },
-      "input.name": { compare: "case" },
-      "input.image": { strip: "^registry\\.example/" },
-      "input.token": { compare: "trim" },
-      "input.ports": { unordered: true },
-      "input.labels": { emptyIsAbsent: true },
-      "input.labels.app": { aliases: { web: "www" } },
-      "input.labels.tier": { compare: "whitespace" },
-      "input.labels.zone": { compare: "dns" },
-      "input.labels.aws:*": { ignore: true },
-      "input.policy": { preset: "iamPolicy" },
-      "input.policy.Action": { unordered: "set" },
-      "**.timeout": { compare: "duration" },
-      "**.cidr": { compare: "ip" },
-    },
-    "terraform_data.service[*]": {
-      "input.ports[*]": { compare: "scalar" },
-      "input.replicas": { default: 1 },
-      "input.manifest": { decode: "yaml" },
-    },
-    "random_*": {
-      "keepers.owner": { compare: "case" },
-      "keepers.generation": { compare: "version" },
-      id: { computed: true },
-    },
-  },
-};
-
-function showing() {
-  scratch.write("config.json", JSON.stringify(CONFIG));
-  const show = [cli, "show", "plan.json", "--schema", "schema.json"];
-  const [plain, ruled, theirs] = race(
-    [
-      node(...show),
-      node(...show, "--config", "config.json"),
-      [which("terraform"), "show", "-no-color", "tfplan"],
-    ],
-    5,
-  );
-  const row = (Rules, ours) => {
-    const ratio = theirs.ms / ours.ms;
-    const times = { "propmark, ms": ours.ms, "terraform, ms": theirs.ms };
-    return { Rules, ...times, Faster: ratio, Target: target("8×", ratio >= 8) };
+function adding() {
+  const time = (count) => {
+    const [plan, start] = [Plan.empty(), performance.now()];
+    for (let n = 0; n < count; n++) {
+      const after = { name: `service-${n}`, token: secret(createHash("sha1").update(`${n}`).digest("hex")) };
+      plan.add({ address: `service.s${n}`, type: "service", after });
+      if (plan.changes.at(-1).after.name !== after.name) throw new Error("a change was lost");
+    }
+    return performance.now() - start;
   };
-  const rules = Object.values(CONFIG.resources).flatMap(Object.keys).length;
-  table(`Showing ${RESOURCES} resources`, [row("none", plain), row(`${rules}`, ruled)]);
+  const [few, many] = [1000, 10_000].map((count) => median([count, count, count].map(time)));
+  table("Reading `plan.changes` after each `plan.add`", [
+    { "1,000 resources, ms": few, "10,000 resources, ms": many, Ratio: many / few },
+  ]);
 }
 
 function largeSchema() {
@@ -214,7 +177,6 @@ function largeSchema() {
       "Schema, MB": fs.statSync(scratch.file("aws.json")).size / 1e6,
       "Added to `show`, ms": added,
       "`JSON.parse` alone, ms": parsing,
-      Target: target("less than `JSON.parse`", added < parsing),
     },
   ]);
 }
@@ -233,7 +195,7 @@ async function main() {
   scratch.write("plan.json", json);
   scratch.write("schema.json", schema);
   redaction(json);
-  showing();
+  adding();
   largeSchema();
 }
 

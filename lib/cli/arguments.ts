@@ -81,7 +81,7 @@ export function parse(
   check(
     files.length === command.files.length ||
       (files.length > command.files.length && !!command.files.at(-1)?.endsWith("...")),
-    `usage: propmark ${name} ${command.files.join(" ")} ${command.usage}`,
+    `usage: propmark ${[name, ...command.files, command.usage].join(" ")}`,
   );
   const fromInput = [
     ...files,

@@ -11,9 +11,9 @@ export const COMMANDS = new Map<string, Command>(
 export function help(): string {
   const commands = [...COMMANDS].map(
     ([name, { files, usage, summary }]) =>
-      `  propmark ${name} ${files.join(" ")} ${usage}\n      ${summary}\n`,
+      `  propmark ${[name, ...files, usage].join(" ")}\n      ${summary}\n`,
   );
-  return `Show, redact and mark Terraform and OpenTofu plans and state.
+  return `Review, check and redact the plans and state of Terraform, OpenTofu and Pulumi.
 
 ${commands.join("")}
   -o, --output F   Write the result to a file, atomically and with mode 0600.
@@ -24,5 +24,6 @@ A file named - is standard input. An error exits 2 and prints no result. To make
 
   terraform show -json tfplan > plan.json
   terraform providers schema -json > schema.json
+  pulumi preview --json > preview.json
 `;
 }

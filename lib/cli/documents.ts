@@ -31,7 +31,7 @@ const redact: Command = {
 const mark: Command = {
   files: ["FILE"],
   flags: ["schema", "config"],
-  usage: "--schema F [--config F]",
+  usage: "[--schema F] [--config F]",
   summary: "Add the marks of the schema and the config to state or a plan. The secrets stay in the clear.",
   run: onFile((native, bytes, options, { schema, config }) => {
     const why = "mark needs --schema or --config; save a schema with `terraform providers schema -json`";

@@ -8,6 +8,7 @@ use crate::formats::{self, Documents, Input, Options, Outcome, Storage};
 use crate::report::diff::{RenderOptions, render};
 use crate::rules::Rules;
 use crate::secrets::{Finder, input};
+use crate::value::marks::without_marks;
 use crate::value::{Arena, Value};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -37,17 +38,13 @@ pub fn compare(
     }
     let mut storage = Storage::default();
     let documents = Documents::open(&mut storage, &inputs, options)?;
-    let mut marked = documents.all.iter().map(|document| document.marked);
+    let mut comparable = (0..documents.all.len()).map(|index| documents.comparable(index));
     let mut values = Vec::new();
     for (name, tree, is_document) in sides {
-        let value = input::from_wire(arena, tree)
+        let marked = is_document.then(|| comparable.next()).flatten().unwrap_or(tree);
+        let value = input::from_wire(arena, without_marks(arena, marked))
             .map_err(|error| documents.finder().scrub_error(error).context(name))?;
-        values.push(
-            is_document
-                .then(|| marked.next())
-                .flatten()
-                .map_or(value, |marked| by_position(arena, value, marked)),
-        );
+        values.push(by_position(arena, value, marked));
     }
 
     let mut found = diff::diff(arena, &rules, values[0], values[1])?;
@@ -70,5 +67,57 @@ fn hide_copies<'a>(arena: &'a Arena, finder: &Finder, found: &mut Diff<'a>) {
     let changes = found.changes.iter_mut().map(|change| &mut change.at);
     for at in changes.chain(&mut found.remarked).chain(found.suppressed.iter_mut().map(|one| &mut one.at)) {
         at.path = finder.scrub(&at.path).into_owned();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+    use crate::codec::wire::{SECRET, SIGNATURE};
+
+    fn text(sides: [Json; 2], options: &Options) -> String {
+        let [old, new] = sides.map(|side| side.to_string());
+        compare([old.as_bytes(), new.as_bytes()], None, options, RenderOptions::default())
+            .unwrap()
+            .result
+            .text
+    }
+
+    fn state(key: &str, note: &str) -> Json {
+        let path = json!([{ "type": "get_attr", "value": "key" }]);
+        let instance = json!({ "attributes": { "key": key, "note": note }, "sensitive_attributes": [path] });
+        json!({ "version": 4, "lineage": "l", "resources": [{ "instances": [instance] }] })
+    }
+
+    #[test]
+    fn two_states_keep_their_secrets_and_the_copies() {
+        let sides = ["slate-otter-9027", "fern-4471-kite"].map(|key| state(key, &format!("u:{key}@h")));
+        let text = text(sides, &Options::default());
+        assert_eq!(text.matches("[secret] => [secret]").count(), 2, "{text}");
+    }
+
+    #[test]
+    fn the_keys_of_a_secret_output_do_not_show_in_its_type() {
+        let sides = ["acme", "globex"].map(|key| {
+            let output =
+                json!({ "value": { key: 1 }, "type": ["object", { key: "number" }], "sensitive": true });
+            json!({ "version": 4, "lineage": "l", "outputs": { "o": output } })
+        });
+        assert_eq!(
+            text(sides, &Options::default()),
+            "~ outputs.o.value: [secret] => [secret]\n\n1 to update.\n"
+        );
+    }
+
+    #[test]
+    fn the_plain_twin_of_a_ciphertext_is_hidden() {
+        let sides = ["ab", "cd"].map(|key| {
+            let outputs = json!({ "key": { SIGNATURE: SECRET, "ciphertext": "v1:AAAA" } });
+            let record = json!({ "type": "a:b:C", "inputs": { "key": key }, "outputs": outputs });
+            json!({ "version": 3, "deployment": { "resources": [record] } })
+        });
+        assert!(text(sides, &Options::default()).contains("inputs.key: [secret] => [secret]"));
     }
 }

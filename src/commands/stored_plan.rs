@@ -151,3 +151,73 @@ impl Change {
 fn mark_copies<'a>(arena: &'a Arena, finder: &Finder, resource: Value<'a>) -> Value<'a> {
     resource.map(arena, |_, attribute| finder.mark(arena, attribute))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::terraform::build::{PlannedResource, build};
+    use crate::value::marks;
+
+    /// The stored plan that creates one resource of the type `pkg:index:Db`.
+    fn created<'a>(
+        arena: &'a Arena,
+        address: &'a str,
+        after: &'a str,
+        rules: &'a str,
+        schema: Option<&'a Schema>,
+    ) -> String {
+        let [after, rules] = [after, rules].map(|text| json::read(arena, text).unwrap());
+        let resource = PlannedResource { address, type_name: "pkg:index:Db", before: Value::NULL, after };
+        build(arena, &resource, &Rules::parse(rules).unwrap(), schema).unwrap()
+    }
+
+    /// The paths that are secret in what applying the last of some stored plans gave.
+    fn applied(plans: &[String], result: &str) -> String {
+        let (arena, options, mut changes) = (&Arena::new(), &Options::default(), Changes::default());
+        for plan in plans {
+            changes.extend(plan.as_bytes(), options).unwrap();
+        }
+        let result = changes.applied(arena, plans.len() - 1, json::read(arena, result).unwrap(), options);
+        json::write(marks::unmark(arena, result.unwrap()).at("secrets"))
+    }
+
+    #[test]
+    fn a_result_loses_no_copy_of_another_resources_secret() {
+        let arena = &Arena::new();
+        let plans = [
+            created(arena, "a", r#"{"key":"slate-otter-9027"}"#, r#"{"key":{"secret":true}}"#, None),
+            created(arena, "b", "{}", "{}", None),
+        ];
+        assert_eq!(applied(&plans, r#"{"url":"db://slate-otter-9027@h","id":"b"}"#), r#"["url"]"#);
+    }
+
+    #[test]
+    fn a_mark_follows_its_element_through_an_unordered_list() {
+        let arena = &Arena::new();
+        let plan = created(arena, "a", r#"{"l":["x","y"]}"#, r#"{"l":{"unordered":true}}"#, None)
+            .replace(r#""after_sensitive":{"l":[false,false]}"#, r#""after_sensitive":{"l":[false,true]}"#);
+        assert_eq!(applied(&[plan], r#"{"l":["y","x"]}"#), r#"["l[0]"]"#);
+    }
+
+    #[test]
+    fn a_pulumi_schemas_marks_are_stored() {
+        let schema = br#"{"name":"pkg","resources":{"pkg:index:Db":{"properties":{"k":{"type":"string","secret":true}}}}}"#;
+        let (arena, schema) = (&Arena::new(), Schema::from_pulumi(schema).unwrap());
+        assert_eq!(applied(&[created(arena, "a", "{}", "{}", Some(&schema))], r#"{"k":"v"}"#), r#"["k"]"#);
+    }
+
+    #[test]
+    fn an_added_resource_is_filed_under_its_module() {
+        let arena = &Arena::new();
+        let add = |plan: &str, name| {
+            let address = arena.alloc_str(&format!(r#"module.a["x"].module.b.pkg:index:Db.{name}"#));
+            stored::join(plan, &[created(arena, address, "{}", "{}", None)]).unwrap()
+        };
+        let plan = add(&add(r#"{"format_version":"1.2"}"#, "one"), "two");
+        let root = json::read(arena, &plan).unwrap().at("planned_values").at("root_module");
+        let [outer] = root.at("child_modules").items() else { panic!("{plan}") };
+        let [inner] = outer.at("child_modules").items() else { panic!("{plan}") };
+        assert_eq!(inner.at("address").as_str(), Some(r#"module.a["x"].module.b"#));
+        assert_eq!([root, *outer, *inner].map(|module| module.at("resources").length()), [0, 0, 2]);
+    }
+}

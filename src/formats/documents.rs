@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::marker::Findings;
-
 use super::{
     Evidence, Format, Input, Leak, Marker, Options, Redactor, Sources, Syntax, Types, detect, invalid, leaks,
+    secret_keys,
 };
 use crate::codec::json::Writer;
 use crate::codec::printable;
@@ -261,6 +261,13 @@ impl<'a> Documents<'a> {
             document.mark(document.root, Evidence::Declared, &self.rules, &mut Findings::default()).result;
         let redacted = self.redactor(document).document(document.marked);
         leaks::find(document, self.finder(), leaks::Versions { declared, marked: document.marked, redacted })
+    }
+
+    /// A marked document in which nothing but the secrets and their copies needs hiding.
+    pub fn comparable(&self, index: usize) -> Value<'a> {
+        let document = &self.all[index];
+        let redacted = self.redactor(document).document(document.marked);
+        secret_keys::hidden(document, self.finder(), document.marked, redacted)
     }
 
     fn redactor(&self, document: &Document<'a>) -> Redactor<'_, 'a> {

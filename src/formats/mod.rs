@@ -14,7 +14,7 @@ mod marker;
 mod options;
 pub mod pulumi;
 mod redact;
-
+mod secret_keys;
 pub mod terraform;
 mod types;
 

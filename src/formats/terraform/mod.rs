@@ -5,9 +5,8 @@ pub mod build;
 mod changes;
 mod configuration;
 mod declare;
-
 mod layout;
-pub mod mask;
+mod mask;
 mod paths;
 mod plan;
 mod recognize;
@@ -17,20 +16,14 @@ mod schemas;
 mod shown_state;
 mod state;
 pub mod stored;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 pub use changes::instances_of;
-
 pub use paths::pattern;
 pub use plan::expect_plan;
 
 use super::Format;
 
 pub(super) static FORMATS: &[&dyn Format] = &[&plan::Plan, &shown_state::ShownState, &state::State];
-
-pub fn credentials<'a>(
-    arena: &'a crate::value::Arena,
-    value: crate::value::Value<'a>,
-) -> crate::value::Value<'a> {
-    super::credentials::mark_settings(arena, "", value)
-}
