@@ -148,7 +148,7 @@ describe("testProvider", () => {
 test("providerDiff sees edits and drift apart in what providerOutputs made", () => {
   const rules = { pin: { writeOnly: true }, zone: { computed: true }, key: { secret: true } };
   const inputs = { pin: "1", zone: "a", tags: { a: 1 }, __provider: "code" };
-  const outs = providerOutputs({ pin: "*", zone: "a", tags: { a: 1, b: 1 }, key: PW }, inputs, rules);
+  const outs = providerOutputs({ pin: "*", zone: "a", tags: { a: 1, b: 1 }, key: PW }, { inputs }, rules);
   expect(unmark(outs).secrets).toEqual(["key", "__inputs"]);
   // The engine hands a dynamic provider plain values.
   const changes = (news, olds = {}) =>

@@ -173,13 +173,13 @@ describe("main", () => {
     expect(response.getInputs().toJavaScript()).toEqual({ seed: S("s"), open: PW });
   });
 
-  test("Read marks its inputs by the old ones, and by what it found", async () => {
+  test("Read marks its inputs by the old ones and by what it found, and keeps those that it left out", async () => {
     const Properties = {
       do: { props: { key: "found-key" }, inputs: { a: "s", b: "x found-key", c: `x ${PW}` } },
     };
     const Inputs = { a: S("s"), pw: S(PW) };
     const response = await send("read", new pb.ReadRequest(), { Urn: urn, Id: "id", Properties, Inputs });
-    expect(response.getInputs().toJavaScript()).toEqual({ a: S("s"), b: S("x found-key"), c: S(`x ${PW}`) });
+    expect(response.getInputs().toJavaScript()).toEqual({ ...Inputs, b: S("x found-key"), c: S(`x ${PW}`) });
   });
 
   test("Diff without old inputs goes by the outputs", async () => {

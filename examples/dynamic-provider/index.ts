@@ -29,10 +29,10 @@ const provider: pulumi.dynamic.ResourceProvider<TeamInputs> = {
     return propmark().providerDiff(olds, news, rules);
   },
   async create(inputs) {
-    return { id: inputs.name, outs: propmark().providerOutputs(stored(inputs), inputs, rules) };
+    return { id: inputs.name, outs: propmark().providerOutputs(stored(inputs), { inputs }, rules) };
   },
   async update(_id, _olds, news) {
-    return { outs: propmark().providerOutputs(stored(news), news, rules) };
+    return { outs: propmark().providerOutputs(stored(news), { inputs: news }, rules) };
   },
 };
 

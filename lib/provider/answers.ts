@@ -1,7 +1,6 @@
 // The answers in which both the core and the provider have a say. The server and `testProvider` share them.
 
 import type { DiffAnswer, NativeAdvice } from "../../native/binding";
-import { native } from "../native";
 import type { Json } from "../value";
 import { decodeWire } from "../wire";
 import type { Core } from "./core";
@@ -25,8 +24,12 @@ export async function diff(
   request: Buffer,
   ask: () => Promise<NativeAdvice>,
 ): Promise<DiffAnswer> {
-  const answer = await core.use((it) => it.diff(request));
-  if (!answer.changed || !provider.diff) return answer;
-  const advice = await ask();
-  return core.use(() => native.adviseDiff(answer.response, advice));
+  try {
+    const answer = await core.use((it) => it.diff(request));
+    if (!answer.changed || !provider.diff) return answer;
+    const advice = await ask();
+    return await core.use((it) => it.diff(request, advice));
+  } finally {
+    await core.use((it) => it.endImport(request));
+  }
 }

@@ -101,8 +101,8 @@ export class Driver {
     const { diff: found, news, deleteBeforeReplace } = await this.compare(state, inputs);
     if (!found.changed) return { ...state, inputs: news };
     if (found.replaces.length === 0) {
-      const result = await this.#provider.update?.(state.id, state.urn, toWire(state.outputs), toWire(news));
-      return { ...state, inputs: news, outputs: properties(result?.outs) };
+      const result = await this.#provider.update!(state.id, state.urn, toWire(state.outputs), toWire(news));
+      return { ...state, inputs: news, outputs: properties(result.outs) };
     }
     const fresh = await this.#checked(state.urn, {}, inputs);
     if (deleteBeforeReplace) await this.delete(state);

@@ -42,9 +42,16 @@ export function providerDiff(
 /**
  * The outputs for `create`, `update` or `read` to return, in Pulumi's wire form. What a `secret` rule names is
  * marked, and so are its copies. The inputs are kept among them, encrypted, for `providerDiff`.
- * @param given The inputs that the method got; for `read`, the old outputs.
+ * @param given The `inputs` that `create` or `update` got, or the `olds` that `read` got.
  */
-export function providerOutputs(outputs: unknown, given: unknown, rules?: Rules): { [key: string]: Json } {
-  const [compiled, returned, sent] = [compile(rules), encode(outputs), encode(given)];
-  return decodeWire(core(() => native.providerOutputs(compiled, returned, sent))) as { [key: string]: Json };
+export function providerOutputs(
+  outputs: unknown,
+  given: { inputs: unknown; olds?: never } | { olds: unknown; inputs?: never },
+  rules?: Rules,
+): { [key: string]: Json } {
+  const [name, ...more] = Object.keys(given ?? {});
+  check((name === "inputs" || name === "olds") && more.length === 0, "`given` must be { inputs } or { olds }");
+  const [compiled, returned, sent] = [compile(rules), encode(outputs), encode(given[name])];
+  const marked = core(() => native.providerOutputs(compiled, returned, name, sent));
+  return decodeWire(marked) as { [key: string]: Json };
 }

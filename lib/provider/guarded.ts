@@ -124,6 +124,13 @@ export function guarded(provider: Provider, core: Core): Provider {
         const inputs = await call.mark(result?.inputs ?? news, kept);
         return { inputs, failures: await call.failures(result?.failures, inputs) };
       }),
+    update: (id, urn, stored, news) =>
+      attempt(core, urn, [news, stored], async (call) => {
+        const olds = withoutNotes(stored) as Fields;
+        // With no `update` the stock server drops the outputs, and so changes all that depends on them.
+        const result = provider.update ? await provider.update(id, urn, olds, news) : { outs: { ...olds, ...news } };
+        return { outs: await call.mark(result?.outs) };
+      }),
     read(id, urn, stored) {
       const inputs = core.readInputs;
       return attempt(core, urn, [stored, inputs], async (call) => {
@@ -141,10 +148,6 @@ export function guarded(provider: Provider, core: Core): Provider {
           Promise.reject(Object.assign(error, { id, reasons: [error.message] }));
         return { id, outs: await call.mark(outs).catch(unsent) };
       }),
-    update: (id, urn, olds, news) =>
-      attempt(core, urn, [news, olds], async (call) => ({
-        outs: await call.mark((await provider.update!(id, urn, withoutNotes(olds), news))?.outs),
-      })),
     invoke: (token, inputs) =>
       attempt(core, token, [inputs], async (call) => {
         const result = await provider.invoke!(token, inputs);

@@ -5,10 +5,11 @@ use prost::Message;
 use super::diff::CompiledRules;
 use super::guard;
 use super::schema::NativeSchema;
-use crate::codec::{host, rpc, wire};
+use crate::codec::{host, wire};
 use crate::error::Result;
+use crate::provider::dynamic::{self, Given};
 use crate::provider::messages::{CheckRequest, ConfigureRequest, DiffResponse, EngineDiffRequest};
-use crate::provider::{self, Advice, Call, OnIgnoredConfig, Provider, State, dynamic};
+use crate::provider::{self, Advice, Call, OnIgnoredConfig, Provider, State};
 use crate::secrets::input;
 use crate::value::{Arena, Value};
 
@@ -26,11 +27,18 @@ pub fn provider_diff(
     })
 }
 
+/// `name` says what was given: "inputs" or "olds".
 #[napi]
-pub fn provider_outputs(rules: &CompiledRules, returned: String, given: String) -> napi::Result<String> {
+pub fn provider_outputs(
+    rules: &CompiledRules,
+    returned: String,
+    name: String,
+    given: String,
+) -> napi::Result<String> {
     let arena = &Arena::new();
     guard(|| {
         let (returned, given) = (input::from_host(arena, &returned)?, input::from_host(arena, &given)?);
+        let given = if name == "olds" { Given::OldOutputs(given) } else { Given::Inputs(given) };
         Ok(host::write(arena, dynamic::outputs(arena, &rules.0, returned, given)?))
     })
 }
@@ -101,16 +109,6 @@ pub struct NativeAdvice {
     pub delete_before_replace: bool,
 }
 
-#[napi]
-pub fn advise_diff(response: &[u8], advice: NativeAdvice) -> napi::Result<DiffAnswer> {
-    guard(|| {
-        let mut response = rpc::decode(response)?;
-        Advice { replaces: advice.replaces, delete_before_replace: advice.delete_before_replace }
-            .apply(&mut response);
-        Ok(DiffAnswer::from(response))
-    })
-}
-
 /// In its methods, `given` is a list of properties.
 #[napi]
 pub struct NativeProvider(Provider);
@@ -163,8 +161,17 @@ impl NativeProvider {
     }
 
     #[napi]
-    pub fn diff(&self, request: &[u8]) -> napi::Result<DiffAnswer> {
-        guard(|| self.0.diff(request).map(DiffAnswer::from))
+    pub fn end_import(&self, request: &[u8]) -> napi::Result<()> {
+        guard(|| self.0.end_import(request))
+    }
+
+    #[napi]
+    pub fn diff(&self, request: &[u8], advice: Option<NativeAdvice>) -> napi::Result<DiffAnswer> {
+        let advice = advice.map_or_else(Advice::default, |it| Advice {
+            replaces: it.replaces,
+            delete_before_replace: it.delete_before_replace,
+        });
+        guard(|| self.0.diff(request, &advice).map(DiffAnswer::from))
     }
 
     #[napi]

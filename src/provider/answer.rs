@@ -6,33 +6,9 @@ use foldhash::HashMap;
 
 use super::messages::{DiffResponse, PropertyDiff};
 use crate::diff::{Cause, Change, Kind, Location};
-use crate::path::{self, Pattern, Segment, Step};
+use crate::path::{self, Step};
 use crate::secrets::Finder;
 use crate::value::{Lookup, Value};
-
-/// What the provider's own `diff` said.
-#[derive(Debug, Default, PartialEq)]
-pub struct Advice {
-    pub replaces: Vec<String>,
-    pub delete_before_replace: bool,
-}
-
-impl Advice {
-    /// Makes a replacement of each change that the advice names. It adds no change.
-    pub fn apply(&self, response: &mut DiffResponse) {
-        let named: BTreeSet<_> = self.replaces.iter().collect();
-        for (path, diff) in &mut response.detailed_diff {
-            let first = Pattern::parse(path).ok().and_then(|pattern| pattern.0.into_iter().next());
-            if matches!(first, Some(Segment::Key(key)) if named.contains(&key)) {
-                diff.kind |= PropertyDiff::REPLACE;
-            }
-        }
-        let advised = response.diffs.iter().filter(|key| named.contains(key));
-        let replaces: BTreeSet<_> = advised.chain(&response.replaces).cloned().collect();
-        response.delete_before_replace = self.delete_before_replace && !replaces.is_empty();
-        response.replaces = replaces.into_iter().collect();
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Entry {

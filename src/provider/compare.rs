@@ -12,11 +12,26 @@ use crate::codec::{protobuf, rpc};
 use crate::diff::{self, Cause, Change, Diff, Live};
 use crate::error::Result;
 use crate::limits;
-use crate::path::{Pattern, Segment, Step};
-use crate::rules::{Flags, Rules, RulesAt};
+use crate::path::{self, Pattern, Segment, Step};
+use crate::rules::{Flags, Rule, Rules, RulesAt};
 use crate::schema::{Kind, Shape};
 use crate::secrets::input;
 use crate::value::{Arena, Lookup, Value, arena_for};
+
+/// What the provider's own `diff` said.
+#[derive(Debug, Default, PartialEq)]
+pub struct Advice {
+    pub replaces: Vec<String>,
+    pub delete_before_replace: bool,
+}
+
+impl Advice {
+    /// The keys that replace, as rules. So they add no change, and replace only where a rule would.
+    fn rules(&self) -> Result<Rules> {
+        let rule = |key: &String| (path::print([Step::Key(key)]), Rule { replace: true, ..Rule::default() });
+        Rules::new(self.replaces.iter().map(rule))
+    }
+}
 
 /// What a `DiffRequest` asks to compare.
 pub(super) struct Comparison<'a> {
@@ -43,10 +58,18 @@ impl Provider {
         Ok(self.resources.contains_key(type_of(&rpc::decode::<DiffRequest>(request)?.urn)))
     }
 
-    pub fn diff(&self, request: &[u8]) -> Result<DiffResponse> {
+    /// Says that the resource in a `DiffRequest` has had the diff that follows its import, if it was due one.
+    pub fn end_import(&self, request: &[u8]) -> Result<()> {
+        self.importing.borrow_mut().remove(&rpc::decode::<DiffRequest>(request)?.urn);
+        Ok(())
+    }
+
+    pub fn diff(&self, request: &[u8], advice: &Advice) -> Result<DiffResponse> {
         let arena = &arena_for(request.len());
-        let sides = self.comparison(arena, request)?;
-        self.importing.borrow_mut().remove(&sides.urn);
+        let mut sides = self.comparison(arena, request)?;
+        if !advice.replaces.is_empty() {
+            sides.rules = sides.rules.join(&advice.rules()?).into();
+        }
         let changes = sides.run(arena)?.changes;
 
         let name = type_of(&sides.urn);
@@ -62,7 +85,9 @@ impl Provider {
                 (_, outputs) => answer.add(change, Cause::Drift, [outputs, sides.news]),
             }
         }
-        Ok(answer.finish())
+        let response = answer.finish();
+        let delete_before_replace = advice.delete_before_replace && !response.replaces.is_empty();
+        Ok(DiffResponse { delete_before_replace, ..response })
     }
 
     pub(super) fn comparison<'a>(&self, arena: &'a Arena, request: &'a [u8]) -> Result<Comparison<'a>> {

@@ -22,23 +22,32 @@ fn kept_inputs(outputs: Value<'_>) -> Option<Value<'_>> {
     outputs.get(INPUTS).filter(|inputs| inputs.is_object()).map(|inputs| inputs.data.into())
 }
 
-/// The outputs to return: marked, and with the inputs kept for the next [`diff`]. `given` is what the method
-/// got: the inputs, or for `read` the old outputs.
+/// What the method that returns outputs was given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Given<'a> {
+    /// To `create` or `update`.
+    Inputs(Value<'a>),
+    /// To `read`.
+    OldOutputs(Value<'a>),
+}
+
+/// The outputs to return: marked, and with the inputs kept for the next [`diff`] if they are known.
 pub fn outputs<'a>(
     arena: &'a Arena,
     rules: &Rules,
     returned: Value<'a>,
-    given: Value<'a>,
+    given: Given<'a>,
 ) -> Result<Value<'a>> {
-    let given = properties(arena, given)?;
-    let (kept, own) = (kept_inputs(given), without_internal(arena, given));
-    let returned = properties(arena, returned)?.retain(arena, |key| key != INPUTS);
-    let sources: Vec<_> = [own].into_iter().chain(kept).collect();
-    let marked = Marker { shape: None, rules }.returned(arena, returned, &sources, Finder::new())?;
-    let noted = |inputs| {
-        nulls::with_note(arena, Refresh { inputs, before: given, after: marked }, &HashSet::default())
+    let (before, inputs) = match given {
+        Given::Inputs(inputs) => (Value::NULL, Some(without_internal(arena, properties(arena, inputs)?))),
+        Given::OldOutputs(olds) => properties(arena, olds).map(|olds| (olds, kept_inputs(olds)))?,
     };
-    Ok(kept.map_or(marked, noted).with(arena, INPUTS, kept.unwrap_or(own).marked()))
+    let returned = properties(arena, returned)?.retain(arena, |key| key != INPUTS);
+    let sources = [without_internal(arena, before), inputs.unwrap_or(Value::NULL)];
+    let after = Marker { shape: None, rules }.returned(arena, returned, &sources, Finder::new())?;
+    let Some(inputs) = inputs else { return Ok(after) };
+    let noted = nulls::with_note(arena, Refresh { inputs, before, after }, &HashSet::default());
+    Ok(noted.with(arena, INPUTS, inputs.marked()))
 }
 
 /// `{ changes, replaces }`, from old outputs and new inputs. `outputs` names keys that are no inputs, which

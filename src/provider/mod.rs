@@ -13,7 +13,7 @@ mod refresh;
 mod tests;
 mod typos;
 
-pub use answer::Advice;
+pub use compare::Advice;
 pub use config::OnIgnoredConfig;
 pub use marking::Call;
 pub use refresh::State;
@@ -63,6 +63,10 @@ struct TypeRules {
 impl TypeRules {
     fn new(own: &Rules, implied: &Rules) -> Self {
         Self { all: own.join(implied), drift: own.join(&implied.without_replace()) }
+    }
+
+    fn join(&self, more: &Rules) -> Self {
+        Self { all: self.all.join(more), drift: self.drift.join(more) }
     }
 }
 

@@ -3,8 +3,9 @@ use std::rc::Rc;
 use prost::Message;
 use serde_json::{Value as Json, json};
 
+use super::dynamic::{self, Given};
 use super::messages::{CheckRequest, DiffResponse, EngineDiffRequest};
-use super::{Advice, Call, OnIgnoredConfig, Provider, State, dynamic};
+use super::{Advice, Call, OnIgnoredConfig, Provider, State};
 use crate::codec::{host, wire};
 use crate::rules::Rules;
 use crate::schema::Schema;
@@ -68,7 +69,7 @@ impl Stored {
     }
 
     fn diff(&self, provider: &Provider, news: &Json) -> Vec<String> {
-        detail(&provider.diff(&self.request(news)).unwrap())
+        detail(&provider.diff(&self.request(news), &Advice::default()).unwrap())
     }
 
     fn read(&self, provider: &Provider, outputs: &Json, inputs: Option<&Json>) -> Self {
@@ -241,10 +242,32 @@ fn a_new_version_alone_is_no_change_of_configuration() {
 fn advice_replaces_only_what_changed() {
     let olds = json!({ "m": { "a": 1 }, "n": 1, "same": 1 });
     let request = Stored::new(&olds, &olds).request(&json!({ "m": { "a": 2 }, "n": 2, "same": 1 }));
-    let mut response = provider(&json!({})).diff(&request).unwrap();
-    Advice { replaces: vec!["m".into(), "same".into()], delete_before_replace: true }.apply(&mut response);
+    let advice = Advice { replaces: vec!["m".into(), "same".into()], delete_before_replace: true };
+    let response = provider(&json!({})).diff(&request, &advice).unwrap();
     assert_eq!(detail(&response), ["!m.a", "n"]);
     assert_eq!((response.replaces, response.delete_before_replace), (vec!["m".into()], true));
+}
+
+#[test]
+fn advice_replaces_nothing_for_a_dropped_computed_value_a_flipped_default_or_a_null() {
+    let provider = provider(&json!({ "zone": { "computed": true }, "open": { "default": false } }));
+    let inputs = json!({ "zone": "a", "policy": "deny" });
+    let stored = Stored::new(&inputs, &inputs);
+    let stored = stored.read(&provider, &json!({ "zone": "a", "open": true, "policy": null }), None);
+    let advice =
+        Advice { replaces: ["zone", "open", "policy"].map(Into::into).into(), delete_before_replace: true };
+    let response = provider.diff(&stored.request(&json!({ "policy": "deny" })), &advice).unwrap();
+    assert_eq!(detail(&response), ["open drift", "policy drift", "zone"]);
+    assert!(response.replaces.is_empty() && !response.delete_before_replace);
+}
+
+#[test]
+fn only_the_first_diff_after_an_import_has_no_edits() {
+    let (provider, found) = (provider(&json!({})), json!({ "size": 1 }));
+    let stored = Stored { inputs: None, outputs: json!({}) }.read(&provider, &found, Some(&found));
+    assert_eq!(stored.diff(&provider, &json!({})), NONE);
+    provider.end_import(&stored.request(&found)).unwrap();
+    assert_eq!(stored.diff(&provider, &json!({})), ["size"]);
 }
 
 #[test]
@@ -294,7 +317,7 @@ fn a_dynamic_provider_that_keeps_its_inputs_sees_edits_and_drift() {
 
     let created = outputs(
         json!({ "pin": "*", "a": 1, "key": WORD, "url": format!("h?k={WORD}") }),
-        value(arena, &inputs),
+        Given::Inputs(value(arena, &inputs)),
     );
     assert!(
         ["key", "url", "__inputs"].iter().all(|key| created.at(key).is_secret())
@@ -302,6 +325,13 @@ fn a_dynamic_provider_that_keeps_its_inputs_sees_edits_and_drift() {
     );
     assert!(!changes(created, &inputs));
     assert!(changes(created, &json!({ "pin": "2", "a": 1 })));
-    assert!(!changes(outputs(json!({ "a": 1 }), created), &inputs));
-    assert!(changes(outputs(json!({ "a": null }), created), &inputs));
+    assert!(!changes(outputs(json!({ "a": 1 }), Given::OldOutputs(created)), &inputs));
+    assert!(changes(outputs(json!({ "a": null }), Given::OldOutputs(created)), &inputs));
+}
+
+#[test]
+fn a_dynamic_read_does_not_take_old_outputs_for_inputs() {
+    let (arena, olds) = (&Arena::new(), json!({ "a": 1, "arn": "x" }));
+    let olds = value(arena, &olds);
+    assert_eq!(dynamic::outputs(arena, &Rules::default(), olds, Given::OldOutputs(olds)).unwrap(), olds);
 }

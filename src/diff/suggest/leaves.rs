@@ -101,7 +101,7 @@ impl<'a> Search<'a> {
                 aliases.insert(desired, actual);
                 proposal =
                     proposal.and(Proposal::of(&site.pattern, [Setting::Alias(desired, actual.into())]));
-            } else if self.scope == Scope::Service {
+            } else if self.scope == Scope::Service && !pair.sides().into_iter().any(Value::is_unknown) {
                 return self.give_up(site, pairs);
             } else {
                 left.push(*pair);

@@ -141,10 +141,11 @@ impl<'a> Search<'a> {
             return proposal;
         }
         // A document is looked into whatever that costs: a rule for its whole text would hold or hide all of it.
-        let has_lines =
-            |pair: &Pair| pair.sides().iter().any(|it| it.as_str().is_some_and(|it| it.contains('\n')));
+        let holds = |mark| {
+            pairs.iter().flat_map(Pair::sides).any(|it| it.as_str().is_some_and(|it| it.contains(mark)))
+        };
         for wrapping in WRAPPINGS {
-            let yaml = (wrapping.is_some() || pairs.iter().any(has_lines)).then_some("yaml");
+            let yaml = (wrapping.is_some() || holds('\n')).then_some("yaml");
             let mut formats = DOCUMENTS.into_iter().chain(yaml);
             let chain = |format| wrapping.into_iter().chain([format]).collect::<Vec<_>>();
             if let Some(proposal) = formats.find_map(|format| self.decoded(site, pairs, &chain(format))) {
@@ -154,7 +155,8 @@ impl<'a> Search<'a> {
         (self.leaves(site, pairs))
             .or_cheaper(|| self.one_or_many(site, pairs))
             .or_cheaper(|| self.decoded(site, pairs, &["yaml"]))
-            .or_cheaper(|| self.decoded(site, pairs, &["csv"]))
+            // Any text is a list of one, whose item is that text again.
+            .or_cheaper(|| holds(',').then(|| self.decoded(site, pairs, &["csv"]))?)
     }
 
     /// Prose can pass for YAML, and then a comparer for the whole text may do better than the rules inside.
@@ -212,8 +214,7 @@ impl<'a> Search<'a> {
 
     /// The last resort: the service does not tell the truth here.
     pub fn give_up(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
-        let is_unknown = |pair: &Pair| pair.sides().into_iter().any(Value::is_unknown);
-        if self.scope == Scope::Spelling || !self.has_steps() || pairs.iter().all(is_unknown) {
+        if self.scope == Scope::Spelling || !self.has_steps() {
             return unexplained(pairs);
         }
         let unwatched = pairs.iter().map(Pair::size).sum();

@@ -105,6 +105,12 @@ fn a_mask_in_a_document_blinds_only_its_own_member() {
 }
 
 #[test]
+fn a_real_change_in_a_list_leaves_steps_for_the_rest() {
+    let sample = [json!({ "a": ["x,p", "y"], "b": "Web" }), json!({ "a": ["z,q", "w"], "b": "web" })];
+    assert_eq!(suggested(&[sample], &json!({}), Scope::Spelling).0, json!({ "b": { "compare": "case" } }));
+}
+
+#[test]
 fn an_empty_value_that_is_dropped_is_not_write_only() {
     assert_eq!(
         rules_for(json!({ "a": 1, "b": [] }), json!({ "a": 1 })),
@@ -256,7 +262,6 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    #[ignore = "does not end"]
     fn suggested_rules_end_a_respelling_and_see_a_real_change(kind in kinds(), pick: prop::sample::Index) {
         let (arena, kind, mut count) = (&Arena::new(), Kind::Object(vec![kind]), 0);
         let [sent, read] = kind.sides(&mut count, 0);
