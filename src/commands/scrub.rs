@@ -24,7 +24,11 @@ pub fn scrubber(options: &Options) -> Result<Outcome<Scrubber>> {
 pub fn redact<'a>(arena: &'a Arena, value: Value<'a>, options: &Options) -> Result<Value<'a>> {
     let mut finder = finder(options)?.result;
     let rules = Selector::new(options.config).of("", "");
-    let marked = rules.as_ref().map_or(value, |rules| rules.mark(arena, value));
-    finder.learn(marked);
+    let marked = if let Some(rules) = rules {
+        rules.mark_and_learn(arena, value, &mut finder)
+    } else {
+        finder.learn(value);
+        value
+    };
     Ok(secrets::redact(arena, &finder, marked))
 }

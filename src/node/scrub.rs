@@ -1,23 +1,41 @@
-use napi::bindgen_prelude::{Buffer, Uint8Array};
+use napi::Env;
+use napi::bindgen_prelude::{Buffer, ObjectFinalize, Reference};
 use napi_derive::napi;
 
 use super::guard;
+use super::memory::{self, Holder};
 use super::options::NativeOptions;
 use crate::commands::scrub;
-use crate::secrets::Scrubber;
+use crate::secrets::{Finder, Scrubber};
 
-#[napi]
+#[napi(custom_finalize)]
 pub struct NativeScrubber {
     scrubber: Scrubber,
     warnings: Vec<String>,
 }
 
+impl Holder for NativeScrubber {
+    fn size(&self) -> usize {
+        self.scrubber.size()
+    }
+
+    fn clear(&mut self) {
+        self.scrubber = Scrubber::new(Finder::new());
+    }
+}
+
+impl ObjectFinalize for NativeScrubber {
+    fn finalize(mut self, env: Env) -> napi::Result<()> {
+        memory::release(env, &mut self)
+    }
+}
+
 #[napi]
 impl NativeScrubber {
-    #[napi(factory)]
-    pub fn open(options: &NativeOptions) -> napi::Result<Self> {
+    #[napi]
+    pub fn open(env: Env, options: &NativeOptions) -> napi::Result<Reference<NativeScrubber>> {
         let outcome = guard(|| scrub::scrubber(&options.get()))?;
-        Ok(Self { scrubber: outcome.result, warnings: outcome.warnings })
+        memory::adopt(env, Self { scrubber: outcome.result, warnings: outcome.warnings })
     }
 
     #[napi(getter)]
@@ -26,8 +44,8 @@ impl NativeScrubber {
     }
 
     #[napi]
-    pub fn push(&mut self, chunk: Uint8Array) -> napi::Result<Buffer> {
-        guard(|| Ok(self.scrubber.push(&chunk).into()))
+    pub fn push(&mut self, chunk: &[u8]) -> napi::Result<Buffer> {
+        guard(|| Ok(self.scrubber.push(chunk).into()))
     }
 
     #[napi]

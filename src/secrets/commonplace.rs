@@ -21,10 +21,11 @@ const SETTINGS: &str = "true false null none nil undefined enabled disabled enab
     bearer opaque verify-full verify-ca database server client backend frontend worker application config data \
     logs linux windows amd64 arm64 x86_64 aws:kms aes256 application/json application/xml application/yaml \
     application/octet-stream application/x-www-form-urlencoded text/plain text/html text/x-shellscript \
-    text/cloud-config /bin/sh /bin/bash /dev/null kube-system";
+    text/cloud-config /bin/sh /bin/bash /dev/null kube-system en_us.utf-8 c.utf-8";
 const HOSTS: &str = "localhost 0.0.0.0 0.0.0.0/0 ::/0 127.0.0.1 127.0.0.1/32 127.0.0.0/8 10.0.0.0/8 10.0.0.0/16 \
     172.16.0.0/12 192.168.0.0/16 169.254.169.254 255.255.255.0 255.255.255.255 8.8.8.8 8.8.4.4 1.1.1.1 \
-    example.com cluster.local kubernetes.default.svc docker.io ghcr.io github.com amazonaws.com";
+    example.com cluster.local kubernetes.default.svc docker.io ghcr.io github.com amazonaws.com \
+    core.windows.net";
 /// The ports of four digits or more. Shorter texts are never sought.
 const PORTS: &str = "1433 1434 1521 1883 2049 2181 2375 2376 2379 2380 3000 3128 3306 3389 4222 4317 4318 4443 5000 \
     5044 5432 5433 5439 5601 5671 5672 5900 5984 5985 5986 6379 6380 6432 6443 7000 8000 8001 8008 8080 8081 8086 \
@@ -55,6 +56,7 @@ pub fn is_commonplace(text: &str) -> bool {
     WORDS.contains(lower)
         || is_region(lower)
         || is_armour(text)
+        || is_cloud_service(lower)
         || lower.split_once(':').is_some_and(is_local_port)
 }
 
@@ -75,69 +77,41 @@ pub fn is_armour(text: &str) -> bool {
     label.and_then(|label| label.strip_suffix("-----")).is_some_and(is_label)
 }
 
+/// `ecs-tasks.amazonaws.com`, `storage.googleapis.com`. Customers' hosts have more labels.
+fn is_cloud_service(text: &str) -> bool {
+    matches!(text.split_once('.'), Some((_, "amazonaws.com" | "googleapis.com")))
+        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'2' | b'3' | b'-' | b'.'))
+}
+
 fn is_digits(text: &str, most: usize) -> bool {
     (1..=most).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// A region or zone of AWS, Google Cloud or Azure: `eu-west-1a`, `europe-west4-b`, `westus2`.
 fn is_region(text: &str) -> bool {
-    const AREAS: [&str; 42] = [
-        "us",
-        "eu",
-        "ap",
-        "sa",
-        "ca",
-        "me",
-        "af",
-        "il",
-        "cn",
-        "mx",
-        "uk",
-        "uae",
-        "europe",
-        "asia",
-        "australia",
-        "northamerica",
-        "southamerica",
-        "africa",
-        "canada",
-        "brazil",
-        "mexico",
-        "chile",
-        "france",
-        "germany",
-        "italy",
-        "spain",
-        "norway",
-        "sweden",
-        "poland",
-        "switzerland",
-        "austria",
-        "belgium",
-        "israel",
-        "qatar",
-        "india",
-        "japan",
-        "korea",
-        "china",
-        "indonesia",
-        "malaysia",
-        "newzealand",
-        "gov",
-    ];
-    const DIRECTIONS: [&str; 5] = ["north", "south", "east", "west", "central"];
+    const AREAS: &str = "us eu ap sa ca me af il cn mx uk uae europe asia australia northamerica southamerica \
+        africa canada brazil mexico chile france germany italy spain norway sweden poland \
+        switzerland austria belgium israel qatar india japan korea china indonesia malaysia \
+        newzealand gov";
+    const DIRECTIONS: &str = "north south east west central";
     let (mut rest, zone) = text.split_at(text.find(|c: char| c.is_ascii_digit()).unwrap_or(text.len()));
     if !matches!(zone.as_bytes(), [] | [_] | [_, b'0'..=b'9' | b'a'..=b'f'] | [_, b'-', b'a'..=b'f']) {
         return false;
     }
+    if !DIRECTIONS.split_ascii_whitespace().any(|direction| rest.contains(direction)) {
+        return false;
+    }
     let (mut areas, mut directions) = (0, 0);
     while !rest.is_empty() {
-        let after = |words: &[&str]| {
-            words.iter().filter_map(|word| rest.strip_prefix(word)).min_by_key(|rest| rest.len())
+        let after = |words: &str| {
+            words
+                .split_ascii_whitespace()
+                .filter_map(|word| rest.strip_prefix(word))
+                .min_by_key(|rest| rest.len())
         };
-        if let Some(next) = after(&AREAS) {
+        if let Some(next) = after(AREAS) {
             (rest, areas) = (next, areas + 1);
-        } else if let Some(next) = after(&DIRECTIONS) {
+        } else if let Some(next) = after(DIRECTIONS) {
             (rest, directions) = (next, directions + 1);
         } else {
             return false;
@@ -183,7 +157,7 @@ fn is_version(text: &str) -> bool {
 fn is_image(text: &str) -> bool {
     let Some((name, tag)) = text.rsplit_once(':') else { return false };
     let path = name.split_once('/').map_or(name, |(_, path)| path);
-    (tag == "latest" || is_version(tag))
+    (tag == "latest" || tag.ends_with("-latest") || is_version(tag))
         && name
             .bytes()
             .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' | b'_' | b'/' | b':'))

@@ -155,6 +155,13 @@ impl Finder {
         self.sought.exact.count()
     }
 
+    /// About how many bytes it holds.
+    pub fn size(&self) -> usize {
+        self.sought.exact.size()
+            + self.sought.folded.size()
+            + self.sources.iter().map(String::len).sum::<usize>()
+    }
+
     /// Whether no search can find anything.
     pub fn is_empty(&self) -> bool {
         self.count() == 0 && self.collections.is_empty() && self.short_url_password.is_none()

@@ -81,6 +81,16 @@ impl<T> Index<T> {
         self.longest
     }
 
+    /// About how many bytes it holds.
+    pub fn size(&self) -> usize {
+        /// An entry's place in both maps, which are about half full.
+        const FILING: usize = 96;
+        self.bytes.capacity()
+            + size_of_val(&*self.entries)
+            + self.count() * FILING
+            + size_of_val(&*self.filter)
+    }
+
     pub fn entry(&self, id: usize) -> (&[u8], &T) {
         let (span, data) = &self.entries[id];
         (&self.bytes[span.clone()], data)

@@ -1,9 +1,13 @@
 //! The one place that decides which texts are sought: it walks a value, and gives each secret its origin.
 
+use std::borrow::Cow;
+
+use encoding_rs::UTF_16LE;
+
 use super::collections;
 use super::finder::{Finder, Site};
 use super::forms::{self, base64, gzip, hex};
-use super::names::{holds_named_value, is_credential_name};
+use super::names::{holds_name, holds_named_value, is_credential_name};
 use super::neighbours::is_short_word_or_number;
 use super::origin::{Origin, SHORTEST};
 use super::parts::{self, Part, Structure};
@@ -31,13 +35,8 @@ struct Name<'n> {
 
 impl Name<'_> {
     fn is_credential(self) -> bool {
-        let is_label = |key: &str| {
-            ["name", "key", "ParameterKey", "ParameterName"]
-                .iter()
-                .any(|label| key.eq_ignore_ascii_case(label))
-        };
         let mut labels =
-            self.beside.iter().filter(|member| is_label(member.0)).filter_map(|member| member.1.as_str());
+            self.beside.iter().filter(|member| holds_name(member.0)).filter_map(|member| member.1.as_str());
         is_credential_name(self.key)
             || (holds_named_value(self.key) && labels.any(is_credential_name))
             || (self.key == "value" && is_credential_name(self.outer))
@@ -155,9 +154,7 @@ impl<'l, 'a> Learner<'l, 'a> {
         if self.depth < DEEPEST && text.len() > SHORTEST {
             self.depth += 1;
             structure = parts::split(text, &mut |part| self.part(part));
-            if origin == Origin::Credential {
-                self.login(text);
-            }
+            self.login(text, origin);
             self.decoded(text, origin, id);
             self.depth -= 1;
         }
@@ -184,16 +181,16 @@ impl<'l, 'a> Learner<'l, 'a> {
         }
     }
 
-    /// Seeks the token of `Bearer TOKEN`, and the password of `user:password`.
-    fn login(&mut self, text: &str) {
+    /// Seeks the token of `Bearer TOKEN`, and the password of a credential's `user:password`.
+    fn login(&mut self, text: &str, origin: Origin) {
         let is_scheme =
             |word: &str| ["Bearer", "Basic", "Token"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme));
-        match text.split_once([' ', ':']) {
-            Some((_, rest)) if rest.contains([' ', '\n']) || rest.starts_with("//") => {}
-            Some((word, token)) if is_scheme(word) => self.text(token, Origin::Marked),
-            Some((user, password)) if text.as_bytes()[user.len()] == b':' => {
-                self.text(password, Origin::SweptIn)
+        let is_credential = origin == Origin::Credential;
+        match text.split_once(' ') {
+            Some((word, token)) if is_scheme(word) && !token.contains([' ', '\n']) => {
+                self.text(token, if is_credential { Origin::Marked } else { Origin::SweptIn });
             }
+            _ if is_credential => password_of(text).into_iter().for_each(|it| self.text(it, Origin::SweptIn)),
             _ => {}
         }
     }
@@ -232,7 +229,11 @@ impl<'l, 'a> Learner<'l, 'a> {
         for bytes in [hex::decode_all(text), base64::decode_all(text)].into_iter().flatten() {
             let inflated = gzip::decode_all(&bytes);
             if let Some(inner) = as_text(inflated.as_deref().unwrap_or(&bytes)) {
-                self.text(inner, origin);
+                self.text(&inner, origin);
+                // HTTP's basic authentication.
+                if let Some(password) = password_of(&inner) {
+                    self.text(password, origin.min(Origin::Marked));
+                }
             } else if may_be_bytes && bytes.len() >= fewest && bytes.iter().any(|&byte| byte != bytes[0]) {
                 let needle =
                     Needle { spelling: Spelling::Bytes, spells: id, ..Needle::verbatim(self.source()) };
@@ -252,18 +253,37 @@ fn children<'a: 'n, 'n>(
         Data::Opaque(_, fields) => fields,
         _ => value.members(),
     };
-    let items =
-        value.items().iter().enumerate().map(|(index, item)| (Step::Index(index), *item, Name::default()));
+    let items = value.items().iter().enumerate().map(move |(index, item)| {
+        // In a list of arguments, an option names what follows it: `["--password", "x"]`.
+        let option =
+            index.checked_sub(1).and_then(|before| value.items()[before].as_str()?.strip_prefix("--"));
+        let is_value = || !item.as_str().is_some_and(|text| text.starts_with('-'));
+        let key = option.filter(|option| !option.contains('=') && is_value()).unwrap_or_default();
+        (Step::Index(index), *item, Name { key, ..Name::default() })
+    });
     let named = move |&(key, member): &Member<'a>| {
         (Step::Key(key), member, Name { key, beside: members, outer: name.key })
     };
     items.chain(members.iter().filter(|member| member.0 != SIGNATURE).map(named))
 }
 
-fn as_text(bytes: &[u8]) -> Option<&str> {
-    std::str::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains(|c: char| c.is_control() && !c.is_whitespace()))
+/// The password of `user:password`.
+fn password_of(text: &str) -> Option<&str> {
+    let (user, password) = text.split_once(':')?;
+    let is_login =
+        !user.contains(['{', '"']) && !password.starts_with("//") && !text.trim().contains([' ', '\n']);
+    is_login.then_some(password)
+}
+
+/// The text that some bytes are, in UTF-8 or in PowerShell's UTF-16.
+fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] | rest if matches!(rest, [_, 0, _, 0, ..]) => {
+            UTF_16LE.decode_without_bom_handling_and_without_replacement(rest)?
+        }
+        _ => std::str::from_utf8(bytes).ok()?.into(),
+    };
+    (!text.contains(|c: char| c.is_control() && !c.is_whitespace())).then_some(text)
 }
 
 /// How text beyond ASCII is spelled in other character sets, and how its UTF-8 reads as Latin-1.

@@ -1,247 +1,99 @@
 //! Whether a name says that its value is a credential.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 /// Words that name a credential, also at the end of a longer word: `PGPASSWORD`.
-const ENDINGS: [&str; 16] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
+const ENDINGS: [&str; 8] =
+    ["password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "pwd"];
+/// Words that do so with `key`, `pass` or `pw` joined to them: `apikey`, `dbpass`, `rootpw`.
+const OWNERS: [&str; 21] = [
+    "api",
+    "access",
     "secret",
-    "token",
-    "credential",
-    "apikey",
-    "accesskey",
-    "secretkey",
-    "privatekey",
-    "privkey",
-    "authkey",
-    "masterkey",
-    "licensekey",
-    "pwd",
+    "private",
+    "priv",
+    "auth",
+    "master",
+    "license",
+    "ssh",
+    "tls",
+    "app",
+    "signing",
+    "encryption",
+    "db",
+    "root",
+    "admin",
+    "user",
+    "bind",
+    "require",
+    "store",
+    "key",
 ];
-
 /// Words that name a credential only when they stand alone: `pin`, but not `spin`.
-fn is_short_credential(word: &str) -> bool {
-    matches!(
-        word,
-        "pw" | "pass"
-            | "dbpass"
-            | "dbpw"
-            | "rootpw"
-            | "bindpw"
-            | "requirepass"
-            | "masterauth"
-            | "storepass"
-            | "keypass"
-            | "pin"
-            | "pincode"
-            | "psk"
-            | "otp"
-            | "totp"
-            | "cred"
-            | "cvv"
-            | "cvc"
-    )
-}
-
+const CREDENTIALS: &str = "\
+    pw pass masterauth pin pincode psk otp totp cred cvv cvc";
 /// Words that name a credential only as the last of a name: `basic_auth`, but not `auth_provider`.
-fn is_final_credential(word: &str) -> bool {
-    matches!(word, "auth" | "authorization" | "bearer" | "jwt" | "pat" | "sas")
-}
-
+const FINAL_CREDENTIALS: &str = "\
+    auth authorization bearer jwt pat sas";
 /// Words that, after a credential's, make the name point to it or describe it: `secret_name`, `token_ttl`.
-fn describes(word: &str) -> bool {
-    matches!(
-        word,
-        "name"
-            | "id"
-            | "identifier"
-            | "arn"
-            | "ref"
-            | "reference"
-            | "selector"
-            | "alias"
-            | "label"
-            | "tag"
-            | "file"
-            | "filename"
-            | "path"
-            | "dir"
-            | "directory"
-            | "location"
-            | "url"
-            | "uri"
-            | "endpoint"
-            | "host"
-            | "port"
-            | "region"
-            | "namespace"
-            | "prefix"
-            | "suffix"
-            | "header"
-            | "field"
-            | "param"
-            | "parameter"
-            | "env"
-            | "var"
-            | "variable"
-            | "source"
-            | "provider"
-            | "manager"
-            | "store"
-            | "vault"
-            | "ring"
-            | "engine"
-            | "backend"
-            | "mount"
-            | "volume"
-            | "type"
-            | "kind"
-            | "mode"
-            | "method"
-            | "format"
-            | "algorithm"
-            | "spec"
-            | "usage"
-            | "size"
-            | "length"
-            | "len"
-            | "bit"
-            | "count"
-            | "limit"
-            | "version"
-            | "ttl"
-            | "timeout"
-            | "lifetime"
-            | "duration"
-            | "validity"
-            | "age"
-            | "day"
-            | "hour"
-            | "minute"
-            | "second"
-            | "period"
-            | "interval"
-            | "window"
-            | "expiry"
-            | "expire"
-            | "expiration"
-            | "date"
-            | "time"
-            | "at"
-            | "rotation"
-            | "policy"
-            | "enabled"
-            | "disabled"
-            | "required"
-            | "status"
-            | "state"
-            | "description"
-            | "owner"
-            | "user"
-            | "username"
-            | "issuer"
-            | "audience"
-            | "scope"
-            | "role"
-            | "permission"
-            | "fingerprint"
-            | "pattern"
-            | "regex"
-            | "reset"
-            | "authentication"
-            | "encryption"
-            | "helper"
-            | "command"
-            | "process"
-            | "through"
-            | "pair"
-    )
-}
-
+const DESCRIPTIONS: &str = "\
+    name id identifier arn ref reference selector alias label tag file filename path dir directory \
+    location url uri endpoint host port region namespace prefix suffix header field param parameter env \
+    var variable source provider manager store vault ring engine backend mount volume type kind mode \
+    method format algorithm spec usage size length len bit count limit version ttl timeout lifetime \
+    duration validity age day hour minute second period interval window expiry expire expiration date \
+    time at rotation policy enabled disabled required status state description owner user username \
+    issuer audience scope role permission fingerprint pattern regex reset authentication encryption \
+    helper command process through pair column";
 /// First words that make the name a switch or a count: `use_token`, `max_tokens`.
-fn is_switch(word: &str) -> bool {
-    matches!(
-        word,
-        "skip"
-            | "use"
-            | "enable"
-            | "disable"
-            | "is"
-            | "has"
-            | "require"
-            | "allow"
-            | "create"
-            | "manage"
-            | "generate"
-            | "rotate"
-            | "automount"
-            | "max"
-            | "min"
-            | "minimum"
-            | "maximum"
-            | "num"
-    )
+const SWITCHES: &str = "\
+    skip use enable disable is has require allow create manage generate rotate automount max min minimum \
+    maximum num";
+/// Words before `key` that make it an index or a public key.
+const OPEN_KEYS: &str = "\
+    public pub authorized partition sort hash range foreign row shard index lookup unique dist \
+    distribution clustering group grouping cache idempotency dedup tag label annotation metadata \
+    attribute topology taint toleration map object s3 bucket blob file state tfstate kms managed project \
+    config parameter property field each match selector context condition header query";
+
+/// What a word can mean in a name. Each stands for one of the lists above.
+#[derive(Clone, Copy)]
+enum Sense {
+    Credential,
+    FinalCredential,
+    Description,
+    Switch,
+    OpenKey,
 }
 
-/// Words before `key` that make it an index or a public key.
-fn is_open_key(word: &str) -> bool {
-    matches!(
-        word,
-        "public"
-            | "pub"
-            | "authorized"
-            | "partition"
-            | "sort"
-            | "hash"
-            | "range"
-            | "foreign"
-            | "row"
-            | "shard"
-            | "index"
-            | "lookup"
-            | "unique"
-            | "dist"
-            | "distribution"
-            | "clustering"
-            | "group"
-            | "grouping"
-            | "cache"
-            | "idempotency"
-            | "dedup"
-            | "tag"
-            | "label"
-            | "annotation"
-            | "metadata"
-            | "attribute"
-            | "topology"
-            | "taint"
-            | "toleration"
-            | "map"
-            | "object"
-            | "s3"
-            | "bucket"
-            | "blob"
-            | "file"
-            | "state"
-            | "tfstate"
-            | "kms"
-            | "managed"
-            | "project"
-            | "config"
-            | "parameter"
-            | "property"
-            | "field"
-            | "each"
-            | "match"
-            | "selector"
-            | "context"
-            | "condition"
-            | "header"
-            | "query"
-    )
+/// The senses of each word, as bits.
+static SENSES: LazyLock<HashMap<&str, u8>> = LazyLock::new(|| {
+    let lists = [
+        (Sense::Credential, CREDENTIALS),
+        (Sense::FinalCredential, FINAL_CREDENTIALS),
+        (Sense::Description, DESCRIPTIONS),
+        (Sense::Switch, SWITCHES),
+        (Sense::OpenKey, OPEN_KEYS),
+    ];
+    let mut senses = HashMap::default();
+    for (sense, list) in lists {
+        list.split_ascii_whitespace().for_each(|word| *senses.entry(word).or_default() |= 1 << sense as u8);
+    }
+    senses
+});
+
+fn means(word: &str, sense: Sense) -> bool {
+    SENSES.get(word).is_some_and(|senses| senses & 1 << sense as u8 != 0)
+}
+
+fn is_credential_word(word: &str) -> bool {
+    let owner = ["key", "pass", "pw"].iter().find_map(|joined| word.strip_suffix(joined));
+    means(word, Sense::Credential)
+        || ENDINGS.iter().any(|ending| word.ends_with(ending))
+        || owner.is_some_and(|owner| OWNERS.iter().any(|known| owner.ends_with(known)))
 }
 
 /// Splits a name at punctuation, digits that end a word, and capitals: `APIToken2` is `API`, `Token`, `2`.
@@ -277,26 +129,23 @@ pub fn is_credential_name(name: &str) -> bool {
     }
     let words = std::str::from_utf8(&lower).unwrap_or_default().split_ascii_whitespace();
     let words: SmallVec<[&str; 8]> = words.map(stem).filter(|word| !word.is_empty()).collect();
-    if words.len() > 1 && is_switch(words[0]) {
+    if words.len() > 1 && means(words[0], Sense::Switch) {
         return false;
     }
     for (at, &word) in words.iter().enumerate().rev() {
         let (before, after) = (at.checked_sub(1).map(|at| words[at]), words.get(at + 1).copied());
         if word == "key" {
             let holds_it = matches!(after, Some("material" | "data" | "pem" | "base64" | "b64"));
-            return before.map_or(holds_it, |before| !is_open_key(before));
+            return before.map_or(holds_it, |before| !means(before, Sense::OpenKey));
         }
-        if is_short_credential(word)
-            || ENDINGS.iter().any(|ending| word.ends_with(ending))
-            || (after.is_none() && is_final_credential(word))
-        {
+        if is_credential_word(word) || (after.is_none() && means(word, Sense::FinalCredential)) {
             // Helm's `existingSecret` and Kubernetes' `imagePullSecrets` hold the names of secrets.
             return !matches!(
                 (before, word),
                 (Some("existing" | "pull"), "secret") | (Some("proxy"), "pass")
             );
         }
-        if describes(word) {
+        if means(word, Sense::Description) {
             return false;
         }
     }
@@ -321,4 +170,9 @@ pub(super) fn holds_named_value(key: &str) -> bool {
         ["value", "values", "data", "content", "text", "string", "plaintext", "default"];
     let last = split_words(key).filter(|word| !matches!(*word, "wo" | "base64" | "b64")).last();
     last.is_some_and(|word| HOLDERS.iter().any(|holder| word.eq_ignore_ascii_case(holder)))
+}
+
+/// Whether a key holds the name of the value beside it: `name`, `ParameterKey`.
+pub(super) fn holds_name(key: &str) -> bool {
+    ["name", "key", "ParameterKey", "ParameterName"].iter().any(|label| key.eq_ignore_ascii_case(label))
 }

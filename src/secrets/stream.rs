@@ -49,6 +49,11 @@ impl Scrubber {
         Self { finder, sorted_ids, buffer: Vec::new(), sent: 0, ended_hidden: false, examined: 0 }
     }
 
+    /// About how many bytes it holds from the start.
+    pub fn size(&self) -> usize {
+        self.finder.size()
+    }
+
     /// Takes the next chunk, and gives what can go out now.
     pub fn push(&mut self, chunk: &[u8]) -> Vec<u8> {
         if self.finder.is_empty() {

@@ -1,5 +1,7 @@
 //! Tells words from random text by their shape. A dictionary would lack too many.
 
+use std::ops::RangeInclusive;
+
 use super::commonplace::is_commonplace;
 use super::names::split_words;
 
@@ -14,6 +16,10 @@ const LONGEST_ABBREVIATION: usize = 3;
 /// How many odd pairs of letters plain words may have, as `pgbouncer` does. Half of all pairs are odd, so
 /// random letters nearly always have more.
 const MOST_ODD_PAIRS: usize = 2;
+/// The lengths of generated passwords and tokens. Public keys are longer.
+const GENERATED: RangeInclusive<usize> = 10..=64;
+/// Split at its capitals, a name has words of at least this many letters on average.
+const SHORTEST_AVERAGE_WORD: usize = 4;
 
 /// For each letter from `a` to `z`, the letters that often follow it in English.
 const FOLLOWERS: [&str; 26] = [
@@ -75,6 +81,18 @@ pub fn is_plain_words(text: &str) -> bool {
         && (1..=MOST_WORDS).contains(&split_words(text).count())
         && split_words(text).all(is_letters)
         && split_words(text).map(odd_pairs).sum::<usize>() <= MOST_ODD_PAIRS
+}
+
+/// Whether a word looks like a generated password: its case changes too often for words.
+pub fn is_generated(word: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
+    GENERATED.contains(&word.len())
+        && has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
+        && !word.trim_end_matches('=').contains(['=', '.'])
+        && !word.starts_with(['/', '$', '-'])
+        && (has(u8::is_ascii_digit) || !word.contains(['-', '_']))
+        && split_words(word).count() * SHORTEST_AVERAGE_WORD > word.len()
 }
 
 /// Whether a match in a name is more likely chance than a copy: `password` in `random_password`.

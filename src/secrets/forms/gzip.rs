@@ -7,8 +7,8 @@ use crate::secrets::budget::SMALL_INFLATION;
 use crate::secrets::search::{Content, Search};
 
 const GZIP: [u8; 3] = [0x1F, 0x8B, 0x08];
-/// The second byte of a zlib header, after `x`: the fastest, the default and the best compression.
-const ZLIB_LEVELS: [u8; 3] = [0x01, 0x9C, 0xDA];
+/// The second byte of a zlib header, after `x`, for each level of compression.
+const ZLIB_LEVELS: [u8; 4] = [0x01, 0x5E, 0x9C, 0xDA];
 /// The checksum and the length after a gzip member, which tell of its content too.
 const GZIP_TRAILER: usize = 8;
 /// Room for one call's output: twice the decoder's window, so that nothing stays in it if the data is broken.

@@ -45,7 +45,8 @@ pub fn split<'t>(line: &'t str, found: Found<'_, 't>) {
             ">" if lead.ends_with('<') => element(name, after, found),
             "=" if !after.trim_start_matches('=').is_empty() => value(name, after, found),
             ":" if is_quoted
-                || (after.starts_with(' ') && (starts_line(lead) || is_credential_name(name))) =>
+                || (after.starts_with(' ') && (starts_line(lead) || is_credential_name(name)))
+                || (lead.is_empty() && !after.contains([':', '/']) && is_credential_name(name)) =>
             {
                 value(name, after, found)
             }

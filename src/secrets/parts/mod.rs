@@ -3,7 +3,9 @@
 mod assignments;
 
 use super::commonplace::is_armour;
+use super::names::{holds_name, holds_named_value, is_credential_name};
 use super::url;
+use super::words::is_generated;
 use crate::codec::{json, yaml};
 use crate::limits;
 use crate::value::{Arena, Value};
@@ -78,20 +80,34 @@ fn split_lines(text: &str, found: &mut dyn FnMut(Part)) -> bool {
     let has_lines = text.contains('\n');
     let (mut parts, mut has_setting) = (0, false);
     for line in text.lines().map(str::trim) {
-        let mut is_assignment = false;
+        let (mut is_assignment, mut label) = (false, None);
         assignments::split(line, &mut |name, value| {
             found(Part::Named { name, value });
+            // `<add key="DbPassword" value="x"/>`
+            if let Some(name) = label.filter(|_| holds_named_value(name)) {
+                found(Part::Named { name, value });
+            } else if holds_name(name) {
+                label = Some(value);
+            }
             parts += 1;
             is_assignment |= assignments::is_worded(name);
-            has_setting |= super::is_credential_name(name);
+            has_setting |= is_credential_name(name) || (name.contains('_') && assignments::is_worded(name));
         });
         if has_lines && !is_assignment && line.chars().nth(SHORTEST_LINE - 1).is_some() && !is_syntax(line) {
             found(Part::Line(line));
             parts += 1;
         }
         has_setting |= is_assignment && parts > 1;
+        generated_words(line).for_each(|value| found(Part::Named { name: "", value }));
     }
     has_setting || (has_lines && parts > 0)
+}
+
+/// The words of a command or a statement that look generated: `mysql -pXk29fLq7Zp4m`.
+fn generated_words(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split([' ', '\t', '"', '\'', ':']).filter(move |word| word.len() < line.len());
+    let without_option = words.map(|word| word.strip_prefix("-p").unwrap_or(word));
+    without_option.filter(|word| is_generated(word))
 }
 
 /// Whether a line has a space, or is a shebang, a YAML key, an INI section or a lone XML tag.

@@ -150,3 +150,12 @@ fn scrubbing_twice_changes_nothing() {
     let finder = credential("secret");
     assert_eq!(finder.scrub(&finder.scrub("my secret, [secret 2]")), "my [secret], [secret 2]");
 }
+
+#[test]
+fn zlib_is_read_at_every_level() {
+    for level in 0..=9 {
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Compression::new(level));
+        encoder.write_all(format!("login {PASSWORD} login").as_bytes()).unwrap();
+        assert_finds(&credential(PASSWORD), [base64(encoder.finish().unwrap())]);
+    }
+}

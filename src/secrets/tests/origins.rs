@@ -14,7 +14,7 @@ fn names_that_say_credential() {
     let names = "password pw apiToken client_secret pin tlsKey DB_PASSWORD PGPASSWORD passwords APIKey x-api-key \
         secret_key AWS_SECRET_ACCESS_KEY private_key_pem password2 db_pass MYSQL_PWD basic_auth Authorization \
         /orders/db_password credentials secretString primary_key password_wo tls.key key_material github_pat \
-        DB_PASSWORD_PROD user_password oauth2ClientSecret spring.datasource.password sshPassphrase";
+        DB_PASSWORD_PROD user_password oauth2ClientSecret spring.datasource.password sshPassphrase sshkey adminpw";
     let missed: Vec<_> = names.split_whitespace().filter(|name| !is_credential_name(name)).collect();
     assert_eq!(missed, [""; 0]);
 }
@@ -54,7 +54,8 @@ fn a_marked_text_is_sought_unless_it_is_commonplace() {
 fn what_is_swept_in_is_not_sought_if_it_is_short_plain_or_routine() {
     let ordinary = "x7k2q9z web-frontend IfNotPresent sts:AssumeRole s3:GetObject LoadBalancer PAY_PER_REQUEST \
         pgbouncer Zürich-Nord 2012-10-17 2024-03-01T10:00:00Z v1.25.13 1.0.0-rc.1 nginx:1.25 postgres:16-alpine \
-        ghcr.io/shop/api:latest registry.example:5000/a/b:v2.1.0 python3.12 db.t3.medium application/json";
+        ghcr.io/shop/api:latest registry.example:5000/a/b:v2.1.0 python3.12 db.t3.medium application/json \
+        core.windows.net ecs-tasks.amazonaws.com mssql/server:2022-latest";
     assert_eq!(sought_when_swept_in(ordinary), [""; 0]);
 }
 

@@ -151,3 +151,45 @@ fn text_that_nests_without_end_is_learnt_in_bounded_depth() {
         assert_finds(&text(&secret), [&secret]);
     }
 }
+
+#[test]
+fn a_generated_word_of_a_command_is_a_part() {
+    let commands = [
+        "curl -u admin:PW https://shop.example",
+        "#!/bin/sh\nmysql -uroot -pPW shop\n",
+        "echo \"PW\" | docker login",
+        "machine shop.example login ada password PW",
+        "CREATE USER app WITH PASSWORD 'PW';",
+        "db:5432:shop:app:PW",
+        "Bearer PW",
+    ];
+    for command in commands {
+        assert_finds(&under("settings", &command.replace("PW", PASSWORD)), [PASSWORD]);
+    }
+    let words = ["Get-AzKeyVault", "AmazonCloudWatchAgent", "sg-0123456789abcdef0", "/opt/MyApp/RunIt"];
+    assert_leaves(&under("settings", &format!("run {}", words.join(" "))), words);
+}
+
+#[test]
+fn a_part_is_named_by_what_stands_before_it() {
+    for text in ["[client]\npassword:tiger\n", r#"<add key="DbPassword" value="tiger"/>"#] {
+        assert_finds(&under("settings", text), ["tiger"]);
+    }
+    let finder = finder_of(r#"{"!args": ["--password", "tiger", "--user", "zebra", "--token", "--debug"]}"#);
+    assert_finds(&finder, ["tiger"]);
+    assert_leaves(&finder, ["zebra", "--debug"]);
+}
+
+#[test]
+fn an_encoded_login_or_command_has_parts() {
+    assert_finds(&under("authorization", &format!("Basic {}", base64("ada:tiger"))), ["tiger"]);
+    assert_finds(&under("command", &base64(utf16("$password = 'tiger'"))), ["tiger"]);
+}
+
+#[test]
+fn the_name_of_a_lone_setting_is_no_excerpt() {
+    assert_eq!(
+        under("settings", "LOG_LEVEL=debug").scrub_message("LOG_LEVEL is unset"),
+        "LOG_LEVEL is unset"
+    );
+}
