@@ -25,7 +25,7 @@ file("propmark", `#!/bin/sh\nexec "${process.execPath}" "${cli}" "$@"\n`);
 
 const env = { PATH: [dir, process.env.PATH].join(path.delimiter), DB_PASSWORD: PASSWORD, EMPTY: "" };
 const scrub = (args, input) => spawnSync(process.execPath, [cli, "scrub", ...args], { cwd: dir, env, input });
-const bash = (script) => spawnSync("bash", ["-c", script], { cwd: dir, env, encoding: "utf8" });
+const bash = (script) => spawnSync("bash", ["--norc", "-c", script], { cwd: dir, env, encoding: "utf8" });
 const withBash = process.platform === "win32" ? describe.skip : describe;
 
 test.each([
