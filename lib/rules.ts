@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { isObject } from "./envelope";
 import type { Fields } from "./envelope";
 import { check } from "./errors";
@@ -11,6 +12,7 @@ export type Comparer =
   | "case"
   | "dns"
   | "duration"
+  | "exactScalar"
   | "float32"
   | "ip"
   | "keyCase"
@@ -96,7 +98,7 @@ export const presets: Presets = {
   registryAuth: preset("registryAuth"),
 };
 
-type Compiled = InstanceType<typeof native.CompiledRules>;
+type Compiled = ReturnType<typeof native.CompiledRules.compile>;
 type Normalize = (value: unknown) => unknown;
 
 /** Sets the functions of `normalize` rules aside, and leaves an index for each. */
@@ -104,6 +106,8 @@ class RulesEncoder extends Encoder {
   readonly functions: Normalize[] = [];
 
   protected override object(value: Fields): unknown {
+    // The core then names the rule, and says that the expression must be a string.
+    if (types.isRegExp(value.strip)) return super.object({ ...value, strip: null });
     if (typeof value.normalize !== "function") return super.object(value);
     const normalize = value.normalize as Normalize;
     if (!this.functions.includes(normalize)) this.functions.push(normalize);
@@ -122,7 +126,10 @@ function forCore(normalize: Normalize): (value: string) => string {
   };
 }
 
+/** How many sets of rules are kept, and how many characters of them. The last set is kept whatever its size. */
 const CACHED = 256;
+const CACHED_CHARACTERS = 1 << 20;
+let characters = 0;
 const cache = new Map<string, { compiled: Compiled; functions: Normalize[] }>();
 
 /**
@@ -137,8 +144,13 @@ export function compile(rules: Rules | undefined): Compiled {
   if (known?.functions.length === functions.length && known.functions.every((it, n) => it === functions[n])) {
     return known.compiled;
   }
-  const compiled = core(() => new native.CompiledRules(text, functions.map(forCore)));
-  if (cache.size >= CACHED) cache.delete(cache.keys().next().value as string);
+  const compiled = core(() => native.CompiledRules.compile(text, functions.map(forCore)));
+  if (!cache.delete(text)) characters += text.length;
+  for (const oldest of cache.keys()) {
+    if (cache.size < CACHED && characters <= CACHED_CHARACTERS) break;
+    cache.delete(oldest);
+    characters -= oldest.length;
+  }
   cache.set(text, { compiled, functions });
   return compiled;
 }

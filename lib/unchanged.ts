@@ -17,7 +17,7 @@ const FILLER = 0;
 function isBare(value: Fields): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
   const plain = prototype === Object.prototype || prototype === Array.prototype || prototype === null;
-  return plain && standInOf(value) === undefined && value[SIGNATURE] === undefined;
+  return plain && standInOf(value) === undefined && value[SIGNATURE] === undefined && !("toJSON" in value);
 }
 
 class Trimmer {
@@ -80,7 +80,7 @@ class Trimmer {
       }
     }
     if (kept && this.#unseen > unseen) {
-      // A name beside a secret can make it a credential.
+      // A name beside a secret can make it a credential. Nothing else that is unmarked bears on what is sought.
       for (const key of olds) {
         const text = before[key];
         if (typeof text === "string" && !isMember(kept[0], key)) keep(kept, key, [text, text]);

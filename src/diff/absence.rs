@@ -27,7 +27,7 @@ impl<'a> Differ<'a> {
             Some(Verdict::Excused(Flags::COMPUTED))
         } else if old.is_null() {
             as_absent(new, Side::New)
-        } else if at.has(Flags::ADDED) && is_unset() {
+        } else if at.has(Flags::ADDED) && is_unset() && !is_filled_in(old, new, at) {
             Some(self.judge_added(old, at))
         } else if old.is_object() && new.is_object() && !at.has(Flags::DEFAULT) {
             None
@@ -76,7 +76,7 @@ impl<'a> Differ<'a> {
             _ if !at.question.excuses_withheld() || new.is_null() || at.has(Flags::SKIPPED) => false,
             (Some(old), question) => question == Question::ReplacingDrift && old.is_null(),
             (None, question) if at.has(Flags::DEFAULT) => question == Question::ReplacingDrift,
-            (None, _) => self.is_withheld(new, at),
+            (None, _) => !at.has(Flags::COMPLETE) && self.is_withheld(new, at),
         };
         excused.then_some(Flags::SECRET)
     }
@@ -134,4 +134,11 @@ impl<'a> Differ<'a> {
         self.defaulting.borrow_mut().pop();
         Some(result)
     }
+}
+
+/// Whether a service put something into a container that the user wrote empty. Then it is not the container
+/// that was added: an element that appears in `[]` is drift, even where `[]` equals absent.
+fn is_filled_in(held: Value, written: Value, at: &RulesAt) -> bool {
+    let same_kind = (held.is_list() && written.is_list()) || (held.is_object() && written.is_object());
+    same_kind && at.question == Question::Drift && !at.has(Flags::DEFAULT)
 }

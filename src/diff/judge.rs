@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Differ;
 use crate::path::Step;
-use crate::rules::{Flags, RulesAt, fold_case, same_xml_order};
+use crate::rules::{Flags, RulesAt, fold_case, same_xml_order, xml_members};
 use crate::value::{Data, Lookup, Member, Opaque, Value, field};
 
 #[derive(Clone, Copy)]
@@ -78,6 +78,12 @@ impl<'a> Differ<'a> {
                 Verdict::Objects(self.with_keys_of(olds, news), news)
             }
             (Data::Object(olds), Data::Object(news)) => Verdict::Objects(olds, news),
+            (Data::String(_), Data::Object(news)) if at.is_xml_element() => {
+                Verdict::Objects(xml_members(self.arena, old), news)
+            }
+            (Data::Object(olds), Data::String(_)) if at.is_xml_element() => {
+                Verdict::Objects(olds, xml_members(self.arena, new))
+            }
             (Data::Opaque(a, olds), Data::Opaque(b, news))
                 if a == b && self.same_opaque(a, olds, news, at) =>
             {

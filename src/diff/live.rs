@@ -74,7 +74,7 @@ impl<'a> ThreeWay<'_, 'a> {
         let ask = |question| self.differ.report(self.olds, self.news, &RulesAt::asking(self.rules, question));
         let mut edits = ask(Question::Edit)?;
         if self.rules.uses(Flags::COMPUTED) {
-            limit_replacing(&mut edits.changes, || ask(Question::TwoWay))?;
+            limit_replacing(&mut edits.changes, || ask(Question::ReplacingEdit))?;
         }
         Ok(edits)
     }

@@ -60,3 +60,6 @@ impl<'a> Differ<'a> {
         Ok((differ, values))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,8 +2,9 @@
 
 use super::Differ;
 use super::texts::address;
-use crate::codec::wire;
-use crate::rules::{Decoded, Flags, Rules, RulesAt};
+use crate::codec::{json, wire};
+use crate::path::Step;
+use crate::rules::{Flags, Rules, RulesAt};
 use crate::secrets::{Finder, Site};
 use crate::value::{Arena, Data, Value};
 
@@ -11,9 +12,9 @@ const MARKING: Flags = Flags::SECRET.union(Flags::SECRET_IF);
 
 /// Where a value stands.
 #[derive(Clone, Copy)]
-struct Around<'a> {
-    /// The nearest object that holds it, whose members `secretIf` looks at.
-    object: Value<'a>,
+struct Around<'o, 'a> {
+    /// The nearest object that holds it, whose members `secretIf` looks at, and the rules there.
+    object: (Value<'a>, &'o RulesAt<'o>),
     in_secret: bool,
 }
 
@@ -52,10 +53,10 @@ impl Rules {
 impl<'a> Differ<'a> {
     /// Puts on the marks that the rules ask for, and decodes the texts.
     pub fn prepare(&self, value: Value<'a>, root: &RulesAt) -> Value<'a> {
-        self.prepare_at(value, Around { object: Value::NULL, in_secret: false }, root)
+        self.prepare_at(value, Around { object: (Value::NULL, root), in_secret: false }, root)
     }
 
-    fn prepare_at(&self, value: Value<'a>, around: Around<'a>, at: &RulesAt) -> Value<'a> {
+    fn prepare_at(&self, value: Value<'a>, around: Around<'_, 'a>, at: &RulesAt) -> Value<'a> {
         if !at.reaches(MARKING | Flags::DECODED) {
             return value;
         }
@@ -68,17 +69,29 @@ impl<'a> Differ<'a> {
     }
 
     /// Whether a `secretIf` rule holds. A member that is unknown or encrypted may have any value.
-    fn meets_condition(&self, object: Value<'a>, at: &RulesAt) -> bool {
+    fn meets_condition(&self, (object, holder): (Value<'a>, &RulesAt), at: &RulesAt) -> bool {
         at.rules(Flags::SECRET_IF).any(|entry| {
             entry.rule.secret_if.iter().all(|(name, wanted)| {
-                let member = object.at(name);
-                member.any(&|it| matches!(it.data, Data::Unknown(_) | Data::Opaque(..)))
-                    || member.same_data(wanted.value(self.arena))
+                let wanted = wanted.value(self.arena);
+                let is_wanted = |member: Value| {
+                    member.any(&|it| matches!(it.data, Data::Unknown(_) | Data::Opaque(..)))
+                        || member.same_data(wanted)
+                        // XML has only text.
+                        || (holder.has(Flags::IN_XML) && member.as_str() == Some(&json::write(wanted)))
+                };
+                let mut named = object.members().iter().filter(|member| holder.is_named(member.0, name));
+                is_wanted(object.at(name)) || named.any(|member| is_wanted(member.1))
             })
         })
     }
 
-    fn prepare_text(&self, value: Value<'a>, text: &'a str, around: Around<'a>, at: &RulesAt) -> Value<'a> {
+    fn prepare_text(
+        &self,
+        value: Value<'a>,
+        text: &'a str,
+        around: Around<'_, 'a>,
+        at: &RulesAt,
+    ) -> Value<'a> {
         // Broken text hides its paths from the rules, and so does text that was encoded once too often.
         let has_secret_paths = at.decodings().has_document() && at.foresees(MARKING);
         let Some(decoded) = self.decode(text, at) else {
@@ -98,16 +111,16 @@ impl<'a> Differ<'a> {
         // A copy, since the same text may stand elsewhere under other rules.
         let text = if holds_secret { self.arena.alloc_str(text) } else { text };
         self.texts.holding_secrets.borrow_mut().extend(holds_secret.then(|| address(text)));
-        self.texts.remember(text, at, Some(Decoded { data, ..decoded }));
+        self.texts.remember(text, at, Some(decoded.with_data(data)));
         value.with_data(Data::String(text))
     }
 
-    fn prepare_inside(&self, value: Value<'a>, around: Around<'a>, at: &RulesAt) -> Value<'a> {
+    fn prepare_inside(&self, value: Value<'a>, around: Around<'_, 'a>, at: &RulesAt) -> Value<'a> {
         if at.has(Flags::ONE_OR_MANY) && !value.is_list() && !value.is_null() {
             return self.prepare_at(value, around, &either_spelling(at));
         }
-        let around = Around { object: if value.is_object() { value } else { around.object }, ..around };
-        value.map(self.arena, |step, child| self.prepare_at(child, around, &at.child(step)))
+        let around = Around { object: if value.is_object() { (value, at) } else { around.object }, ..around };
+        value.map(self.arena, |step, child| self.prepare_at(child, around, &marking_child(at, step, child)))
     }
 
     /// Marks each text that has a secret inside, as it must be whenever it leaves as text.
@@ -163,4 +176,20 @@ impl<'a> Differ<'a> {
 /// a secret must not hang on which was written.
 fn either_spelling<'r>(at: &RulesAt<'r>) -> RulesAt<'r> {
     at.bare().union(&at.clone().without(Flags::all()))
+}
+
+/// The rules for marking a child. In text, a secret must not hang on a step that the rule's author could not
+/// foresee: the index that an XML element has only if its name repeats, or a YAML tag.
+fn marking_child<'r>(parent: &RulesAt<'r>, step: Step, child: Value) -> RulesAt<'r> {
+    let at = parent.child(step);
+    if !parent.has(Flags::IN_TEXT) || !parent.foresees(MARKING) {
+        return at;
+    }
+    let also = match step {
+        Step::Index(_) if parent.has(Flags::IN_XML) => parent.clone(),
+        Step::Key(_) if parent.has(Flags::IN_XML) && !child.is_list() => at.element(0),
+        Step::Key(key) if key.starts_with('!') => parent.clone(),
+        _ => return at,
+    };
+    at.union(&also.without(Flags::all() - MARKING))
 }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::differ::{Differ, size};
 use super::judge::Verdict;
-use crate::rules::{Decoded, Decodings, Flags, Question, RulesAt};
+use crate::rules::{Decoded, Decodings, Flags, RulesAt};
 use crate::value::Value;
 
 /// How often text is decoded again, at most, for a hash that its encoded form has too.
@@ -69,17 +69,18 @@ impl<'a> Differ<'a> {
         if !self.spend(1) {
             return None;
         }
-        let text = if at.has(Flags::STRIP) { self.arena.alloc_str(&at.stripped(text)) } else { text };
+        let strip =
+            |text| if at.has(Flags::STRIP) { &*self.arena.alloc_str(&at.stripped(text)) } else { text };
         // YAML's aliases let a short text stand for much data.
         at.decodings()
-            .apply(self.arena, text, at.depth)
+            .apply(self.arena, text, at.depth, strip)
             .filter(|it| it.is_json() || self.spend(size(it.data)))
     }
 
     /// The verdict on two values at a path where text may be encoded as other text, if their data cannot tell.
     pub fn judge_transport(&self, old: Value<'a>, new: Value<'a>, at: &RulesAt) -> Option<Verdict<'a>> {
         let decoded = [old, new].map(|value| self.decoded(value, at));
-        if at.question != Question::Edit {
+        if !at.question.is_edit() {
             // What a service encoded may have looked encoded already.
             let encodes = |one: Option<Decoded>, other: Value| one.is_some_and(|it| it.data.same_data(other));
             let one_way = !old.same_data(new) && (encodes(decoded[0], new) || encodes(decoded[1], old));

@@ -1,29 +1,47 @@
 use std::rc::Rc;
 
 use napi::Env;
-use napi::bindgen_prelude::FunctionRef;
+use napi::bindgen_prelude::{FunctionRef, ObjectFinalize, Reference};
 use napi_derive::napi;
 
 use super::guard;
+use super::memory::{self, Holder};
 use crate::codec::host;
 use crate::diff::{self, Alignment, Live};
 use crate::rules::{self, Normalizer, Preset, Rules};
 use crate::secrets::input;
 use crate::value::{Arena, arena_for};
 
-#[napi]
+#[napi(custom_finalize)]
 pub struct CompiledRules(pub(super) Rc<Rules>);
+
+impl Holder for CompiledRules {
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn clear(&mut self) {
+        self.0 = Rc::default();
+    }
+}
+
+impl ObjectFinalize for CompiledRules {
+    fn finalize(mut self, env: Env) -> napi::Result<()> {
+        memory::release(env, &mut self)
+    }
+}
 
 #[napi]
 impl CompiledRules {
-    #[napi(constructor)]
-    pub fn new(
+    #[napi]
+    pub fn compile(
         env: Env,
         rules: String,
-        functions: Option<Vec<FunctionRef<String, String>>>,
-    ) -> napi::Result<Self> {
-        let functions: Vec<_> = functions.into_iter().flatten().map(|it| normalizer(env, it)).collect();
-        guard(|| Ok(Self(Rules::parse_with(input::from_host(&Arena::new(), &rules)?, &functions)?.into())))
+        functions: Vec<FunctionRef<String, String>>,
+    ) -> napi::Result<Reference<CompiledRules>> {
+        let functions: Vec<_> = functions.into_iter().map(|it| normalizer(env, it)).collect();
+        let rules = guard(|| Rules::parse_with(input::from_host(&Arena::new(), &rules)?, &functions))?;
+        memory::adopt(env, Self(rules.into()))
     }
 
     #[napi]

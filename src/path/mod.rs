@@ -60,3 +60,6 @@ pub fn is_identifier(key: &str) -> bool {
     key.starts_with(|c: char| !c.is_ascii_digit())
         && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
+
+#[cfg(test)]
+mod tests;

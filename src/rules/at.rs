@@ -8,7 +8,8 @@ use super::{Entry, Flags, Question, Rules};
 use crate::path::{Cursor, Step};
 
 /// What holds below a path because it holds there.
-const INHERITED: Flags = Flags::REPLACE.union(Flags::PUBLIC).union(Flags::IN_TEXT).union(Flags::IN_XML);
+const INHERITED: Flags =
+    Flags::REPLACE.union(Flags::PUBLIC).union(Flags::COMPLETE).union(Flags::IN_TEXT).union(Flags::IN_XML);
 /// What a one-or-many list hands on to its elements.
 const HANDED_ON: Flags = Flags::SPELLING.union(Flags::ALIAS_LISTS).union(Flags::KEY_CASE).union(Flags::LOOSE);
 const ORDER: Flags = Flags::UNORDERED.union(Flags::SET).union(Flags::KEY);
@@ -114,6 +115,18 @@ impl<'r> RulesAt<'r> {
     /// The rules at a member, of only the patterns that spell out its key.
     pub(crate) fn named_member(&self, key: &str) -> Self {
         self.below(self.rules.matcher.step_named(&self.cursor, key))
+    }
+
+    /// Whether a name that a rule gives means this key of the object here, as it would in a pattern.
+    pub(crate) fn is_named(&self, key: &str, name: &str) -> bool {
+        key == name
+            || (self.has(Flags::KEY_CASE) && fold_case(key) == fold_case(name))
+            || (self.has(Flags::IN_XML) && key.strip_prefix(decode::XML_ATTRIBUTE) == Some(name))
+    }
+
+    /// Whether this is below the root of an XML document, and is not decoded in turn.
+    pub(crate) fn is_xml_element(&self) -> bool {
+        self.has(Flags::IN_XML) && self.rule(Flags::DECODED).is_none()
     }
 
     pub fn element(&self, index: usize) -> Self {

@@ -18,6 +18,9 @@ use crate::value::{Arena, Value};
 /// Bytes of one compiled `strip` expression, and how many of them a set of rules may have.
 const REGEX_BYTES: usize = 4 << 20;
 const REGEXES: usize = 256;
+/// What a step of a pattern or an alias takes, and what most expressions do once they have run.
+const BYTES_PER_PART: usize = 200;
+const USUAL_REGEX_BYTES: usize = 32 << 10;
 
 /// A rule with its pattern, ready for use.
 #[derive(Clone, Debug)]
@@ -142,6 +145,16 @@ impl Rules {
         self.all.len()
     }
 
+    /// Roughly how many bytes they hold.
+    pub fn size(&self) -> usize {
+        let size = |entry: &Arc<Entry>| {
+            let aliases = entry.rule.aliases.len() * BYTES_PER_PART;
+            let regex = usize::from(entry.strip.is_some()) * USUAL_REGEX_BYTES;
+            size_of::<Entry>() + entry.pattern.0.len() * BYTES_PER_PART + aliases + regex
+        };
+        self.all.iter().map(size).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
@@ -177,11 +190,6 @@ impl Rules {
         Self { question: Question::Plan, ..self.clone() }
     }
 
-    /// These rules for an old side that a service reported, which adds members and withholds secrets.
-    pub fn for_outputs(&self) -> Self {
-        Self { question: Question::ReplacingDrift, ..self.clone() }
-    }
-
     pub fn without_replace(&self) -> Self {
         let without = |entry: &Arc<Entry>| {
             let mut entry = Entry::clone(entry);
@@ -207,8 +215,12 @@ fn from_presets(own: &[Entry]) -> Result<Vec<Entry>> {
     let replacing: HashSet<_> = own.iter().filter(|it| it.rule.replace).map(|it| &it.pattern).collect();
     let mut brought = Vec::new();
     for (parent, preset) in own.iter().filter_map(|entry| Some((entry, entry.rule.preset?))) {
+        let inside = preset.flags_inside();
         for (text, rule) in preset.rules_at(&parent.text) {
             let mut entry = Entry { from_preset: true, ..Entry::compile(text, rule, &mut Vec::new())? };
+            if entry.pattern != parent.pattern {
+                entry.flags |= inside;
+            }
             if replacing.contains(&entry.pattern) {
                 entry.flags -= Flags::IGNORE;
             }

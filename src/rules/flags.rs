@@ -35,19 +35,21 @@ bitflags! {
         const LOOSE = 1 << 22;
         /// A decoding from text to text.
         const TRANSPORT = 1 << 23;
+        /// The service withholds nothing here or below.
+        const COMPLETE = 1 << 24;
 
         // No rule has the rest. They follow from where a path stands, and from the question.
 
         /// At or below a rule that decodes.
-        const IN_TEXT = 1 << 24;
+        const IN_TEXT = 1 << 25;
         /// At or below a rule that decodes XML.
-        const IN_XML = 1 << 25;
+        const IN_XML = 1 << 26;
         /// The member that records the order of an XML element's children.
-        const XML_ORDER = 1 << 26;
+        const XML_ORDER = 1 << 27;
         /// A list whose elements may be aliases of lists.
-        const EXPANDS = 1 << 27;
+        const EXPANDS = 1 << 28;
         /// The service may add a member here.
-        const ADDED = 1 << 28;
+        const ADDED = 1 << 29;
 
         /// Text here is read as data.
         const DECODED = Self::JSON.bits() | Self::DECODE.bits();
@@ -72,6 +74,8 @@ pub enum Question {
     Plan,
     /// What the user wrote before, against what they write now.
     Edit,
+    /// The edits that may replace a resource: none that only takes out a computed value.
+    ReplacingEdit,
     /// What the service holds, against what the user writes.
     Drift,
     /// The drift that may replace a resource: none from a default, and none to null.
@@ -83,6 +87,10 @@ pub enum Question {
 }
 
 impl Question {
+    pub fn is_edit(self) -> bool {
+        matches!(self, Self::Edit | Self::ReplacingEdit)
+    }
+
     pub fn is_drift(self) -> bool {
         matches!(self, Self::Drift | Self::ReplacingDrift)
     }
@@ -95,7 +103,7 @@ impl Question {
     /// The flags that do nothing under this question.
     pub(super) fn disregards(self) -> Flags {
         match self {
-            Self::TwoWay => Flags::WRITE_ONLY,
+            Self::TwoWay | Self::ReplacingEdit => Flags::WRITE_ONLY,
             Self::Plan => Flags::WRITE_ONLY | Flags::COMPUTED_ELEMENT,
             Self::Edit => Flags::WRITE_ONLY | Flags::COMPUTED | Flags::COMPUTED_ELEMENT,
             Self::Drift | Self::ReplacingDrift | Self::Outputs | Self::Inputs => Flags::empty(),

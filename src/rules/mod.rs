@@ -20,7 +20,7 @@ pub use compare::Comparer;
 pub(crate) use compare::fold_case;
 pub use compiled::{Entry, Rules};
 pub use decode::Decoding;
-pub(crate) use decode::{Decoded, Decodings, same_xml_order};
+pub(crate) use decode::{Decoded, Decodings, same_xml_order, xml_members};
 pub use flags::{Flags, Question};
 pub use json::to_value;
 pub use presets::Preset;
@@ -31,3 +31,6 @@ use crate::error::{Code, Error};
 pub(crate) fn invalid(why: String) -> Error {
     Error::new(Code::InvalidRule, why)
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,6 +4,7 @@
 //!
 //! - [`by_position()`]: nothing moved.
 //! - [`by_rules()`]: a service reordered and respelled it as the rules say, so a mark follows its element.
+//! - [`by_shape()`]: they are the two sides of a planned change, which Terraform pairs by their schema.
 //! - `by_value`: a function rewrote it, so only equal data can tell where a secret went.
 
 mod by_position;

@@ -1,4 +1,10 @@
 //! Which old element of a list each new one is.
+//!
+//! The strategies differ in what decides:
+//!
+//! - [`Differ::pair`]: the rules. It alone says whether two lists differ.
+//! - [`display`]: what Terraform would print, which a reviewer compares our output with.
+//! - [`evidence`]: what a program was seen to do to a list, where there are no rules and a mark must follow.
 
 mod candidates;
 pub mod display;
@@ -6,7 +12,7 @@ pub mod evidence;
 mod matching;
 
 use super::Differ;
-use crate::rules::{Flags, RulesAt, fold_case};
+use crate::rules::{Flags, RulesAt};
 use crate::value::Value;
 use matching::Matching;
 
@@ -96,9 +102,7 @@ impl<'a> Differ<'a> {
         // No index is this large, so only the rules for every element apply.
         let place =
             at.element(usize::MAX).without(Flags::all() - Flags::KEY_CASE - Flags::IN_XML).without_service();
-        let same_name =
-            |a: &str, b: &str| a == b || (place.has(Flags::KEY_CASE) && fold_case(a) == fold_case(b));
-        let is_key = |name: &str| key.iter().any(|field| same_name(field, name));
+        let is_key = |name: &str| key.iter().any(|field| place.is_named(name, field));
         let keys = |items: &[Value<'a>], fates: &[Fate]| -> (Vec<usize>, Vec<Value<'a>>) {
             let left = alone(fates).map(|index| (index, self.compared(items[index], &at.element(index))));
             left.filter(|(_, item)| item.is_object())

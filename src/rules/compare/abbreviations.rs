@@ -47,7 +47,7 @@ pub(super) const AWS_ACCOUNT: Abbreviation = Abbreviation {
 fn root_of(arn: &str) -> Option<[&str; 2]> {
     let (partition, account) = arn.strip_prefix("arn:")?.strip_suffix(":root")?.split_once(":iam::")?;
     let is_partition =
-        partition.starts_with("aws") && partition.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+        !partition.is_empty() && partition.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
     let is_account = account.len() == ACCOUNT_DIGITS && account.bytes().all(|b| b.is_ascii_digit());
     (is_partition && is_account).then_some([account, partition])
 }

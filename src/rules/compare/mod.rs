@@ -18,7 +18,7 @@ use Method::{Abbreviate, Measure, Parse, Rewrite, Scalar, Shape};
 use abbreviations::Abbreviation;
 
 /// A leaf goes through its comparers in this order, until one parses it.
-const COMPARERS: [(&str, Method); 16] = [
+const COMPARERS: [(&str, Method); 17] = [
     ("trim", Rewrite(text::trim)),
     ("whitespace", Rewrite(text::collapse_whitespace)),
     ("quantity", Measure(numbers::quantity)),
@@ -32,7 +32,8 @@ const COMPARERS: [(&str, Method); 16] = [
     ("lastSegment", Abbreviate(abbreviations::LAST_SEGMENT)),
     ("version", Abbreviate(abbreviations::VERSION)),
     ("awsAccount", Abbreviate(abbreviations::AWS_ACCOUNT)),
-    ("scalar", Scalar),
+    ("scalar", Scalar(|text, number| Number::parse(text).is_some_and(|parsed| parsed.equals(number)))),
+    ("exactScalar", Scalar(|text, number| number.text() == text)),
     ("oneOrMany", Shape(Flags::ONE_OR_MANY)),
     ("keyCase", Shape(Flags::KEY_CASE)),
 ];
@@ -47,8 +48,8 @@ enum Method {
     Measure(fn(&str) -> Option<String>),
     /// A text equals a longer one that it is short for.
     Abbreviate(Abbreviation),
-    /// A boolean or a number equals the string that spells it.
-    Scalar,
+    /// A boolean or a number equals a string that spells it. The function says which strings spell a number.
+    Scalar(fn(&str, Number) -> bool),
     /// It is about containers, which the diff itself compares.
     Shape(Flags),
 }
@@ -73,7 +74,7 @@ impl Comparer {
     pub(super) fn flags(self) -> Flags {
         match self.method() {
             Shape(flag) => flag,
-            Abbreviate(_) | Scalar => Flags::COMPARER | Flags::LOOSE,
+            Abbreviate(_) | Scalar(_) => Flags::COMPARER | Flags::LOOSE,
             Rewrite(_) | Parse(_) | Measure(_) => Flags::COMPARER,
         }
     }
@@ -127,7 +128,7 @@ impl Comparers {
             }
             (Meaning::Text(text), Meaning::Number(number))
             | (Meaning::Number(number), Meaning::Text(text)) => {
-                self.has_scalar() && Number::parse(text).is_some_and(|parsed| parsed.equals(*number))
+                self.iter().any(|it| matches!(it.method(), Scalar(spells) if spells(text, *number)))
             }
             _ => false,
         }
@@ -192,7 +193,7 @@ impl Comparers {
                                 return Some(Meaning::Parsed(comparer, parsed));
                             }
                         }
-                        Abbreviate(_) | Scalar | Shape(_) => {}
+                        Abbreviate(_) | Scalar(_) | Shape(_) => {}
                     }
                 }
                 Meaning::Text(text)
@@ -215,7 +216,7 @@ impl Comparers {
     }
 
     fn has_scalar(self) -> bool {
-        self.iter().any(|comparer| matches!(comparer.method(), Scalar))
+        self.iter().any(|comparer| matches!(comparer.method(), Scalar(_)))
     }
 }
 

@@ -10,8 +10,8 @@ mod url;
 mod xml;
 mod yaml;
 
-pub(crate) use xml::same_order as same_xml_order;
 pub(super) use xml::{ATTRIBUTE as XML_ATTRIBUTE, ORDER as XML_ORDER};
+pub(crate) use xml::{members as xml_members, same_order as same_xml_order};
 
 use std::borrow::Cow;
 use std::fmt;
@@ -30,6 +30,8 @@ const DECODINGS: [(&str, Method); 6] = [
 ];
 const JSON: Decoding = Decoding(0);
 const XML: Decoding = Decoding(1);
+const CSV: Decoding = Decoding(3);
+const URL: Decoding = Decoding(5);
 
 type TextDecoder = fn(&str) -> Option<Cow<'_, str>>;
 
@@ -73,6 +75,11 @@ impl Decoding {
         matches!(self.method(), Transport { .. })
     }
 
+    /// Whether text that it reads is sure to be meant for it, and so is not encoded any further.
+    fn is_telling(self) -> bool {
+        !self.is_transport() && self != CSV
+    }
+
     fn method(self) -> Method {
         DECODINGS[usize::from(self.0)].1
     }
@@ -99,17 +106,24 @@ pub(crate) struct Decoded<'a> {
     /// A bit for each step from text to text that applied.
     pub transports: u8,
     /// The last step that applied, and the text that it was given.
-    pub last: Decoding,
+    last: Decoding,
     pub source: &'a str,
+    /// The same, if that step was from text to text, or for a URL's escapes around CSV, whose commas they may hide.
+    transport: Option<(Decoding, &'a str)>,
 }
 
 impl<'a> Decoded<'a> {
-    /// The decoded text as an edit compares it, if the last step was from text to text.
+    /// The decoded text as an edit compares it, where its data would not show what was escaped.
     pub fn in_edit(&self) -> Option<Cow<'a, str>> {
-        match self.last.method() {
-            Transport { in_edit, .. } => in_edit(self.source),
+        let (step, source) = self.transport?;
+        match step.method() {
+            Transport { in_edit, .. } => in_edit(source),
             Document(_) => None,
         }
+    }
+
+    pub fn with_data(self, data: Value<'a>) -> Self {
+        Self { data, ..self }
     }
 
     pub fn is_json(&self) -> bool {
@@ -154,14 +168,35 @@ impl Decodings {
     }
 
     /// Applies each step that can read what the steps before it left. None if no step can.
-    pub fn apply<'a>(self, arena: &'a Arena, text: &'a str, depth: usize) -> Option<Decoded<'a>> {
+    ///
+    /// `strip` drops what is no part of a text. Encoded text meets it only if it does not decode as it is, since
+    /// a match there would be one of chance.
+    pub fn apply<'a>(
+        self,
+        arena: &'a Arena,
+        text: &'a str,
+        depth: usize,
+        strip: impl Fn(&'a str) -> &'a str,
+    ) -> Option<Decoded<'a>> {
+        let read = |step: Decoding, source| Some((source, step.decode(arena, source, depth)?));
         let mut decoded: Option<Decoded> = None;
         for (index, &step) in self.steps().iter().enumerate() {
-            let Some(source) = decoded.map_or(Some(text), |so_far| so_far.data.as_str()) else { break };
-            let Some(data) = step.decode(arena, source, depth) else { continue };
-            let transports = decoded.map_or(0, |it| it.transports) | u8::from(step.is_transport()) << index;
-            let data = data.marked_if(decoded.is_some_and(|so_far| so_far.data.is_secret()));
-            decoded = Some(Decoded { data, transports, last: step, source });
+            let Some(given) = decoded.map_or(Some(text), |so_far| so_far.data.as_str()) else { break };
+            // In a document that was never encoded, `%20` is data.
+            let is_document = |next: &Decoding| next.is_telling() && read(*next, strip(given)).is_some();
+            if step.is_transport() && self.steps().get(index + 1).is_some_and(is_document) {
+                continue;
+            }
+            let as_it_is = step.is_transport().then(|| read(step, given)).flatten();
+            let Some((source, data)) = as_it_is.or_else(|| read(step, strip(given))) else { continue };
+            let earlier = decoded.and_then(|it| it.transport).filter(|it| it.0 == URL && step == CSV);
+            decoded = Some(Decoded {
+                data: data.marked_if(decoded.is_some_and(|so_far| so_far.data.is_secret())),
+                transports: decoded.map_or(0, |it| it.transports) | u8::from(step.is_transport()) << index,
+                last: step,
+                source,
+                transport: step.is_transport().then_some((step, source)).or(earlier),
+            });
         }
         decoded
     }

@@ -135,6 +135,11 @@ fn by_name<'a>(arena: &'a Arena, content: &[Member<'a>]) -> Vec<Member<'a>> {
     groups.into_iter().map(|(name, all)| (name, value(all))).chain(order).collect()
 }
 
+/// An element that has only text, as members. So it can be compared with one that has an attribute too.
+pub(crate) fn members<'a>(arena: &'a Arena, text: Value<'a>) -> &'a [Member<'a>] {
+    if text.as_str() == Some("") { &[] } else { arena.alloc([(TEXT, text)]) }
+}
+
 /// Whether the children that two elements both have come in one order. The others are changes of their own.
 pub(crate) fn same_order(a: &str, b: &str) -> bool {
     fn shared<'t>(own: &'t str, other: &str) -> Vec<&'t str> {
