@@ -28,8 +28,7 @@ const BRAND = Symbol.for("propmark.secret");
 /** How often a secret was printed, and as what. A remediation watches it, to refuse a result that holds one. */
 export const secretPrints = { count: 0, text: "[secret]" };
 
-/** @internal */
-export function printSecret(): string {
+function printSecret(): string {
   secretPrints.count++;
   return secretPrints.text;
 }
@@ -58,11 +57,12 @@ function fingerprint(value: unknown): string {
 }
 
 // Deep equality in a test compares this, and a failed assertion prints it in place of the secret. Its key is
-// a string, because the looser comparisons skip symbols.
+// a string, because the looser comparisons skip symbols. It counts as printing the secret, so a remediation
+// that copies a `Secret` member by member fails.
 const FINGERPRINT: PropertyDescriptor = {
   enumerable: true,
   get(this: Secret) {
-    return fingerprint(this.value);
+    return `${printSecret()} ${fingerprint(this.value)}`;
   },
 };
 

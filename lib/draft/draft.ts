@@ -2,8 +2,8 @@ import { INSPECT, SECRET, SIGNATURE, STAND_IN } from "../envelope";
 import { isObject, isSentinel, peel, put, secretEnvelope, standInOf } from "../envelope";
 import type { Fields, StandIn, Step } from "../envelope";
 import { checkCount } from "../limits";
-import { containsSecret, redact } from "../marks";
-import { Secret, isSecretObject, isUnsecret, printSecret } from "../value";
+import { redact } from "../marks";
+import { Secret, isSecretObject, isUnsecret } from "../value";
 import { overwrite } from "./cell";
 import type { Cell, Written } from "./cell";
 import { listMethods } from "./list";
@@ -69,9 +69,7 @@ export function view(
 
 function inspectDraft(this: object): unknown {
   try {
-    const shown = redact(this);
-    if (containsSecret(this)) printSecret();
-    return shown;
+    return redact(this);
   } catch {
     return "[properties that cannot be serialized]";
   }
@@ -214,7 +212,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   #getFrozen(target: Fields, key: string | symbol, receiver: unknown): unknown {
     const value: unknown = Reflect.get(target, key, receiver);
     const standIn = isObject(value) && standInOf(value);
-    if (standIn instanceof Token) standIn.onlyFrozen = false;
+    if (standIn instanceof Token) standIn.incidental = false;
     return value;
   }
 

@@ -44,7 +44,7 @@ export class Outcome extends Encoder {
     const excused = (token: Token) =>
       token.inBulk &&
       !token.stringified &&
-      (token.onlyFrozen || named.has(place(token)) || !this.#holds(token.slot));
+      (token.incidental || named.has(place(token)) || !this.#holds(token.slot));
     const lost = (token: Token) => token.used || !(this.#carried.has(token) || excused(token));
     return this.run.tokenIn(text) ?? [...this.run.tokens.values()].find(lost);
   }

@@ -3,6 +3,9 @@ import type { StandIn } from "../envelope";
 import type { Slot } from "./draft";
 import type { Reading } from "./scope";
 
+/** Libraries leave alone an object that is not plain. */
+const PROTOTYPE = { [INSPECT]: () => "[unknown]" };
+
 /**
  * What a remediation gets for an unknown. It can be put somewhere, and any other use throws. Testing it for
  * truth or equality cannot be trapped, so each read makes a new token, which must turn up in the result.
@@ -10,16 +13,16 @@ import type { Reading } from "./scope";
  * Libraries that copy data ask each value what it is. Such a probe is no use of the token.
  */
 export class Token implements ProxyHandler<object>, StandIn {
-  readonly proxy: object = new Proxy({ [INSPECT]: () => "[unknown]" }, this);
+  readonly proxy: object = new Proxy(Object.create(PROTOTYPE) as object, this);
 
   /** The policy did more with it than hold it, though it may have caught the error. */
   used = false;
   /** Its text was handed out, and nothing traps what is done to a string. */
   stringified = false;
-  /** It was put in a draft that was frozen, and only libraries have taken it out since. */
-  onlyFrozen: boolean;
   /** It was read along with its siblings, so the policy may never have looked at it. */
   inBulk: boolean;
+  /** Only a library has seen it, in freezing a draft or in reading a slot twice, so it need not turn up. */
+  incidental: boolean;
 
   constructor(
     readonly slot: Slot,
@@ -31,21 +34,17 @@ export class Token implements ProxyHandler<object>, StandIn {
     private readonly previous: Token | undefined,
   ) {
     this.inBulk = how !== "name" && how !== "inTurn";
-    this.onlyFrozen = how === "frozen";
+    this.incidental = how === "frozen";
   }
 
-  /** A read in turn and then a probe is a library's copying, which may have read the slot twice in a row. */
+  /** A probe shows that the read before it was a library's. */
   #probed(): undefined {
-    this.onlyFrozen = this.how === "frozen";
-    if (this.how !== "inTurn") return;
+    const { how, previous, slot } = this;
+    if (how === "frozen") this.incidental = true;
+    if (how !== "inTurn") return;
     this.inBulk = true;
-    const { previous, slot } = this;
-    if (
-      previous?.how === "inTurn" &&
-      previous.slot.draft === slot.draft &&
-      previous.slot.step === slot.step
-    ) {
-      previous.inBulk = true;
+    if (previous?.how === how && previous.slot.draft === slot.draft && previous.slot.step === slot.step) {
+      previous.inBulk = previous.incidental = true;
     }
   }
 

@@ -1,9 +1,10 @@
 //! Reads the outcome of a policy, as `lib/draft/outcome.ts` writes it:
 //!
 //! - `origins`: a `[parent, step]` for each draft. The first has the number 1; 0 is the list of all parts.
-//! - `result`: wire JSON with more tags. `unsecret` holds a `value` that is declared to be no copy. Of two others, the signature is a draft's number. `{ at }` is a child that
-//!   the draft started with. `{ value, cells }` is the draft after edits, where `cells` gives for each element
-//!   of a list the index that it had or overwrote.
+//! - `result`: wire JSON with more tags. `unsecret` holds a `value` that is declared to be no copy. Of two
+//!   others, the signature is a draft's number. `{ at }` is a child that the draft started with.
+//!   `{ value, cells }` is the draft after edits, where `cells` gives for each element of a list the index
+//!   that it had or overwrote.
 //! - `reads`: `[draft, step, how]` for each secret that the policy read: by `name`, in `bulk` as a spread
 //!   does, or as part of a `whole` that it turned into plain data.
 //! - `added`: `[key, value]` for each secret that the policy made and read back. In a list, the key is null.

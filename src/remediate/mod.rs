@@ -208,10 +208,10 @@ impl<'a> Session<'a> {
             Mode::Strict if edit.read_a_secret() => Inference::Strict(None),
             _ => Inference::Copies,
         };
-        let marked = marking::mark(arena, self.finder(), &edit, before, inference, root)?;
-        self.exempted.extend(marked.exempted);
-        self.explain(&marked.marks, &edit.reads);
-        Ok(self.add(marked.value))
+        let (marked, notes) = marking::mark(arena, self.finder(), &edit, before, inference, root)?;
+        self.exempted.extend(notes.exempted);
+        self.explain(&notes.marks, &edit.reads);
+        Ok(self.add(marked))
     }
 
     fn explain(&mut self, marks: &[reasons::Mark], reads: &[reads::Read]) {

@@ -167,6 +167,13 @@ mod tests {
     }
 
     #[test]
+    fn a_key_keeps_its_armour_and_loses_its_padded_last_line() {
+        let decoy = decoy("-----BEGIN KEY-----\nMIIEvQIBADANBgkq\nMzEfYyjiWA4R4g==\n-----END KEY-----\n");
+        assert!(decoy.starts_with("-----BEGIN KEY-----\n") && decoy.contains("\n-----END KEY-----\n"));
+        assert!(!decoy.contains("MzEf"), "{decoy}");
+    }
+
+    #[test]
     fn settings_keep_their_names() {
         let decoy = decoy("USER=app\nexport PASSWORD=hunter2\n");
         let names: Vec<_> = decoy.lines().map(|line| line.split_once('=').unwrap().0).collect();

@@ -1,6 +1,7 @@
 //! The decoy of text that is no document: letters stay letters, digits digits, and separators in their order.
 
 use std::net::Ipv4Addr;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -22,6 +23,9 @@ const GROUP: usize = 4;
 const TRIES: u64 = 48;
 const LONG_TEXT: usize = 200;
 const TRIES_IF_LONG: u64 = 2;
+
+/// The most digits of a port.
+const PORT_DIGITS: usize = 5;
 
 /// What a parser looks for: the name of a setting, the heading of a section, the armour of a key.
 static STRUCTURE: LazyLock<Regex> = LazyLock::new(|| {
@@ -80,7 +84,7 @@ pub fn of(text: &str, salt: u64) -> String {
     chars.collect()
 }
 
-/// Lays a decoy out. Each word grows by a character, so that the length of any part differs too.
+/// Lays a decoy out. Each word changes its length, so that the length of any part differs too.
 fn cells(text: &str, salt: u64) -> Vec<Cell> {
     let all = |test: fn(u8) -> bool| text.bytes().all(test);
     let is_hex = all(|b| b.is_ascii_hexdigit() || b == b'-');
@@ -105,7 +109,12 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
     }
 
     let mut structure: Vec<_> = if text.contains('=') || text.contains("-----") {
-        STRUCTURE.find_iter(text).map(|found| found.range()).collect()
+        // The padding at the end of a line of base64 makes no name of that line.
+        let is_padding = |span: &Range<usize>| {
+            let rest = &text[span.end..];
+            text[..span.end].ends_with('=') && (rest.is_empty() || rest.starts_with(['=', '\r', '\n']))
+        };
+        STRUCTURE.find_iter(text).map(|found| found.range()).filter(|span| !is_padding(span)).collect()
     } else {
         Vec::new()
     };
@@ -126,6 +135,7 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
         let kept = structure.next_if(|span| span.start <= at).map(|span| &text[at..span.end.max(at)]);
         let word = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len())];
         ends_in_structure = kept.is_some();
+        let growth = 1 + usize::from(hash_of((salt, at)).to_le_bytes()[0]) % 3;
         at += if let Some(kept) = kept {
             cells.extend(kept.chars().map(Cell::Kept));
             kept.len()
@@ -141,11 +151,14 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
             });
             c.len_utf8()
         } else if word.bytes().all(|b| b.is_ascii_digit()) {
+            let after = &rest[word.len()..];
+            let in_address = after.starts_with('.') || (text[..at].ends_with('.') && !after.is_empty());
+            let length = if in_address { word.len() } else { other_digits(word.len(), growth) };
             cells.push(Cell::Drawn(FIRST_DIGITS, c));
-            cells.extend(word.chars().skip(1).map(drawn));
+            cells.extend(word.chars().cycle().take(length).skip(1).map(drawn));
             word.len()
         } else {
-            cells.extend([c].into_iter().chain(word.chars()).map(drawn));
+            cells.extend(std::iter::repeat_n(c, growth).chain(word.chars()).map(drawn));
             word.len()
         };
     }
@@ -153,4 +166,13 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
         cells.extend(shift(salt / 6));
     }
     cells
+}
+
+/// Another count of digits, with which a number that may be a port still is one.
+fn other_digits(digits: usize, growth: usize) -> usize {
+    match digits {
+        PORT_DIGITS => digits - growth,
+        ..PORT_DIGITS => (digits + growth).min(PORT_DIGITS),
+        _ => digits + growth,
+    }
 }

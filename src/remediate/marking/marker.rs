@@ -1,126 +1,18 @@
-//! Decides the mark of each node that a policy returned.
+//! One walk over a result, which decides the mark of each node.
 
 use foldhash::HashSet;
 
-use super::edit::{Edit, Origin, Returned};
-use super::reads::{How, Reads};
-use super::reasons::{Mark, Reason};
-use super::{Root, derived};
+use super::position::{Children, Position};
+use super::{Inference, Made, Notes};
 use crate::diff::carry;
 use crate::diff::pairing::evidence::{self, Built, Clues, Element};
-use crate::error::{Code, Error, Result};
-use crate::path::{self, Step};
-use crate::secrets::{Finder, Site};
-use crate::value::marks;
-use crate::value::{Arena, Data, Lookup, Value};
-
-/// What marks a new value, beside being a secret that was moved or holding a copy.
-#[derive(Clone, Copy)]
-pub enum Inference<'a> {
-    Copies,
-    /// It differs from what a run on decoys returned, which is this.
-    Derived(Value<'a>),
-    /// It was written after a secret was read.
-    Strict(Option<Value<'a>>),
-}
-
-pub struct Marked<'a> {
-    pub value: Value<'a>,
-    pub marks: Vec<Mark<'a>>,
-    /// The hashes of what the policy gave to `unsecret`.
-    pub exempted: Vec<u64>,
-}
-
-/// Marks the result of an edit of `before`, and teaches the finder the secrets that the edit made.
-pub fn mark<'a>(
-    arena: &'a Arena,
-    finder: &mut Finder,
-    edit: &Edit<'a>,
-    before: Value<'a>,
-    inference: Inference<'a>,
-    root: Root,
-) -> Result<Marked<'a>> {
-    let reads = Reads::new(&edit.reads);
-    for read in edit.reads.iter().filter(|read| read.how == How::Added) {
-        let name = read.key.unwrap_or_default();
-        finder.learn_at(Site { source: name, name, ..Site::default() }, read.value);
-    }
-    let start = Position {
-        key: None,
-        slot: Some(before),
-        early: edit.early,
-        decoy: match inference {
-            Inference::Derived(decoy) | Inference::Strict(Some(decoy)) => Some(decoy),
-            _ => None,
-        },
-        inside_secret: false,
-        exempt: false,
-        is_properties: root == Root::Properties,
-    };
-    let pass = |finder: &mut Finder| {
-        let (path, made, marks, exempted) = Default::default();
-        let mut marker = Marker { arena, finder, reads: &reads, inference, path, made, marks, exempted };
-        let value = marker.node(edit.result, start);
-        let Marker { made, marks, exempted, .. } = marker;
-        for (steps, secret) in made {
-            let name = steps.last().and_then(|step| step.key()).unwrap_or_default();
-            finder.learn_at(Site { source: &path::print(steps), name, ..Site::default() }, secret);
-        }
-        Marked { value, marks, exempted }
-    };
-    let known = finder.count();
-    let mut marked = pass(finder);
-    // A secret that the policy made may have copies elsewhere in the same result.
-    if finder.count() > known {
-        marked = pass(finder);
-    }
-    if root == Root::Properties {
-        let mut old = Lookup::new(before.members());
-        let mut names = marked.value.members().iter().map(|member| member.0);
-        if edit.read_a_secret() && names.any(|name| old.get(name).is_none() && reads.in_name(finder, name)) {
-            let why = "the name of a new top-level property holds a secret, and a name cannot be marked";
-            return Err(Error::new(Code::UnsafeOutput, why));
-        }
-        marked.value = marks::on_members(arena, marked.value);
-    }
-    Ok(marked)
-}
-
-/// Where a node of the result stands.
-#[derive(Clone, Copy)]
-struct Position<'a> {
-    key: Option<&'a str>,
-    /// What stood here before.
-    slot: Option<Value<'a>>,
-    /// What stood here when the first secret was read.
-    early: Option<Value<'a>>,
-    /// What stands here in the result of the run on decoys.
-    decoy: Option<Value<'a>>,
-    /// An ancestor is secret, so nothing here needs a mark of its own.
-    inside_secret: bool,
-    /// It or an ancestor was given to `unsecret`.
-    exempt: bool,
-    /// The root of a resource's properties, which cannot be marked.
-    is_properties: bool,
-}
-
-impl Position<'_> {
-    fn held(self, value: Value) -> bool {
-        self.slot.is_some_and(|slot| slot.same_data(value))
-    }
-
-    fn held_early(self, value: Value) -> bool {
-        self.early.is_some_and(|early| early.same_data(value))
-    }
-
-    fn is_secret_slot(self) -> bool {
-        self.slot.is_some_and(marks::is_hidden)
-    }
-
-    fn allows_inference(self) -> bool {
-        !self.inside_secret && !self.exempt && !self.is_properties
-    }
-}
+use crate::path::Step;
+use crate::remediate::derived;
+use crate::remediate::edit::{Origin, Returned};
+use crate::remediate::reads::Reads;
+use crate::remediate::reasons::{Mark, Reason};
+use crate::secrets::Finder;
+use crate::value::{Arena, Data, Value, marks};
 
 fn same_kind(a: Value, b: Value) -> bool {
     (a.is_list() && b.is_list()) || (a.is_object() && b.is_object())
@@ -139,16 +31,13 @@ fn is_unchanged(old: Value, new: Value) -> bool {
     }
 }
 
-struct Marker<'s, 'a> {
-    arena: &'a Arena,
-    finder: &'s Finder,
-    reads: &'s Reads,
-    inference: Inference<'a>,
-    path: Vec<Step<'a>>,
-    /// The secrets of the result that the original did not have, each with its path.
-    made: Vec<(Vec<Step<'a>>, Value<'a>)>,
-    marks: Vec<Mark<'a>>,
-    exempted: Vec<u64>,
+pub struct Marker<'s, 'a> {
+    pub arena: &'a Arena,
+    pub finder: &'s Finder,
+    pub reads: &'s Reads,
+    pub inference: Inference<'a>,
+    pub path: Vec<Step<'a>>,
+    pub notes: Notes<'a>,
 }
 
 impl<'a> Marker<'_, 'a> {
@@ -171,15 +60,15 @@ impl<'a> Marker<'_, 'a> {
     fn marked(&mut self, value: Value<'a>, reason: Option<Reason<'a>>, at: Position) -> Value<'a> {
         let Some(reason) = reason.filter(|_| !value.is_secret()) else { return value };
         if !at.inside_secret && !(matches!(reason, Reason::Slot) && at.held(value)) {
-            self.marks.push(Mark { path: self.path.clone(), reason, value });
+            self.notes.marks.push(Mark { path: self.path.clone(), reason, value });
         }
         value.marked()
     }
 
-    fn node(&mut self, mut node: Returned<'a>, mut at: Position<'a>) -> Value<'a> {
+    pub fn node(&mut self, mut node: Returned<'a>, mut at: Position<'a>) -> Value<'a> {
         if node.exempt || self.reads.exempted(at.key, node.value) {
             at.exempt = true;
-            self.exempted.push(node.value.data_hash());
+            self.notes.exempted.push(node.value.data_hash());
         }
         match node.origin {
             Some(origin) => self.of_original(node, origin, at),
@@ -203,6 +92,7 @@ impl<'a> Marker<'_, 'a> {
         if !taken_out && at.slot.is_some_and(|slot| slot.is(origin.value)) {
             return self.in_place(node, at);
         }
+        let noted = self.notes.marks.len();
         let changed = !at.inside_secret && !at.exempt && !at.held(node.value);
         let reason = if taken_out {
             Some(Reason::Carried(origin.trail))
@@ -224,16 +114,24 @@ impl<'a> Marker<'_, 'a> {
             value = self.inferred_within(value, at.decoy.filter(|_| !self.is_strict()));
         }
         if value.contains_secret() {
-            self.made.push((self.path.clone(), value));
+            self.note_made(value, noted);
         }
         value
+    }
+
+    /// Notes a value with new secrets, whose marks are those from the index `noted` on.
+    fn note_made(&mut self, value: Value<'a>, noted: usize) {
+        let is_computed = |mark: &Mark| matches!(mark.reason, Reason::Derived | Reason::Strict);
+        let computed = self.notes.marks[noted..].iter().any(is_computed);
+        let list = if computed { &mut self.notes.computed } else { &mut self.notes.made };
+        list.push(Made { path: self.path.clone(), value });
     }
 
     /// Notes a reason for each outermost secret in a value.
     fn note_secrets(&mut self, value: Value<'a>, reason: Reason<'a>) {
         marks::find(value, &Value::is_secret, &mut |steps| {
             let reason = reason.below(self.arena, steps);
-            self.marks.push(Mark { path: [&self.path, steps].concat(), reason, value });
+            self.notes.marks.push(Mark { path: [&self.path, steps].concat(), reason, value });
         });
     }
 
@@ -243,9 +141,9 @@ impl<'a> Marker<'_, 'a> {
             return value;
         }
         let differs = value.length() == 0 && decoy.is_some_and(|decoy| !decoy.same_data(value));
-        if differs || self.finder.is_copy(value) {
-            let reason = if self.finder.is_copy(value) { Reason::Copy } else { Reason::Derived };
-            self.marks.push(Mark { path: self.path.clone(), reason, value });
+        let copy = self.finder.is_copy(value).then_some(Reason::Copy);
+        if let Some(reason) = copy.or(differs.then_some(Reason::Derived)) {
+            self.notes.marks.push(Mark { path: self.path.clone(), reason, value });
             return value.marked();
         }
         let mut decoys = Children::of(decoy);
@@ -270,7 +168,7 @@ impl<'a> Marker<'_, 'a> {
     }
 
     fn in_place(&mut self, node: Returned<'a>, at: Position<'a>) -> Value<'a> {
-        let (value, noted) = (node.value, self.marks.len());
+        let (value, noted) = (node.value, self.notes.marks.len());
         let result = match at.slot {
             Some(slot)
                 if slot.with_data(value.data).is(slot) && (node.origin.is_some() || at.decoy.is_none()) =>
@@ -287,9 +185,9 @@ impl<'a> Marker<'_, 'a> {
             _ => self.leaf(value, at),
         };
         // What a copy holds is sought already, and its other parts are no secrets.
-        let is_copy = self.marks.get(noted).is_some_and(|mark| matches!(mark.reason, Reason::Copy));
+        let is_copy = self.notes.marks.get(noted).is_some_and(|mark| matches!(mark.reason, Reason::Copy));
         if result.is_secret() && !is_copy && !at.slot.is_some_and(|slot| slot.is(result)) {
-            self.made.push((self.path.clone(), result));
+            self.note_made(result, noted);
         }
         result
     }
@@ -297,7 +195,7 @@ impl<'a> Marker<'_, 'a> {
     fn leaf(&mut self, value: Value<'a>, at: Position<'a>) -> Value<'a> {
         if matches!(value.data, Data::Opaque(..)) && !value.is_secret() && value.contains_secret() {
             // The engine takes no mark inside an asset, so the mark goes around it.
-            return self.unmarked(value).marked();
+            return marks::without_marks(self.arena, value).marked();
         }
         let was_read =
             |reads: &Reads| reads.moved(at.key, value) || value.any(&|field| reads.hold_by_name(field));
@@ -315,13 +213,6 @@ impl<'a> Marker<'_, 'a> {
             (self.is_strict() && !at.held_early(value)).then_some(Reason::Strict)
         };
         self.marked(value, reason, at)
-    }
-
-    fn unmarked(&self, value: Value<'a>) -> Value<'a> {
-        let Data::Opaque(kind, fields) = value.data else {
-            return Value::from(value.data).map(self.arena, |_, child| self.unmarked(child));
-        };
-        Data::Opaque(kind, self.unmarked(Data::Object(fields).into()).members()).into()
     }
 
     /// What stood before where each child stands.
@@ -402,25 +293,5 @@ impl<'a> Marker<'_, 'a> {
             .unwrap_or(value)
             .with_data(rebuilt.data)
             .marked_if(secret)
-    }
-}
-
-/// The children of a value that may be missing, by step.
-struct Children<'a> {
-    items: &'a [Value<'a>],
-    members: Lookup<'a, 'a>,
-}
-
-impl<'a> Children<'a> {
-    fn of(value: Option<Value<'a>>) -> Self {
-        let value = value.unwrap_or(Value::NULL);
-        Self { items: value.items(), members: Lookup::new(value.members()) }
-    }
-
-    fn get(&mut self, step: Step) -> Option<Value<'a>> {
-        match step {
-            Step::Key(key) => self.members.get(key),
-            Step::Index(index) => self.items.get(index).copied(),
-        }
     }
 }
