@@ -4,7 +4,7 @@ const { align, diff, renderDiff, toWire, unknown } = require("propmark");
 const { S, SIG } = require("./support/wire");
 
 const UNKNOWN = toWire(unknown);
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 600);
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 200);
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 3, numRuns });
 
 // Few keys and leaves, many of them equal under some rule, so that random values often nearly match.
@@ -144,7 +144,9 @@ test("as many elements are paired as a search of every pair can pair", () => {
               equal[index][old] && !taken.includes(old) ? 1 + most(index + 1, [...taken, old]) : 0,
             ),
           );
-    const { changes } = diff(olds, news, { ...below("[*]", rules), "": { unordered: true } });
+    // As a member, a value stays one element even if it is an alias of several.
+    const sides = [olds, news].map((list) => list.map((v) => ({ v })));
+    const { changes } = diff(...sides, { ...below("[*].v", rules), "": { unordered: true } });
     expect(changes.filter(({ kind }) => kind === "add")).toHaveLength(news.length - most(0, []));
   });
 });

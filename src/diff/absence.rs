@@ -2,7 +2,7 @@
 
 use super::Differ;
 use super::judge::{Side, Verdict};
-use crate::rules::{Flags, Question, RulesAt};
+use crate::rules::{Entry, Flags, Question, RulesAt};
 use crate::value::{Data, Value};
 
 impl<'a> Differ<'a> {
@@ -43,7 +43,9 @@ impl<'a> Differ<'a> {
     /// The verdict on what a service added: no drift, unless a default there or below says otherwise.
     fn judge_added(&self, added: Value<'a>, at: &RulesAt) -> Verdict<'a> {
         match added.data {
-            _ if at.question == Question::ReplacingDrift || !self.departs_from_default(added, at) => {
+            _ if at.question == Question::ReplacingDrift
+                || !self.departs_from_default(added, at, &|_| true) =>
+            {
                 Verdict::Excused(Flags::DEFAULT | Flags::EMPTY)
             }
             Data::Object(members) if !at.has(Flags::DEFAULT | Flags::DECODED | Flags::ONE_OR_MANY) => {
@@ -53,14 +55,20 @@ impl<'a> Differ<'a> {
         }
     }
 
-    fn departs_from_default(&self, data: Value<'a>, at: &RulesAt) -> bool {
+    /// Whether some part of a value is not what the default there says, of the rules that count.
+    pub fn departs_from_default(
+        &self,
+        data: Value<'a>,
+        at: &RulesAt,
+        counts: &impl Fn(&Entry) -> bool,
+    ) -> bool {
         let departs = |value, at: &RulesAt| {
             !at.has(Flags::SKIPPED | Flags::COMPUTED)
-                && self.departs_from_default(self.compared(value, at), at)
+                && self.departs_from_default(self.compared(value, at), at, counts)
         };
         if data.is_null() || !at.reaches(Flags::DEFAULT) || !self.visit(data, at) {
             false
-        } else if at.has(Flags::DEFAULT) {
+        } else if at.rules(Flags::DEFAULT).any(counts) {
             self.excuse_as_absent(data, Side::Old, at).is_none()
         } else if at.has(Flags::ONE_OR_MANY) && !data.is_list() {
             departs(data, &at.bare())

@@ -4,24 +4,22 @@ use super::{Diff, Differ};
 use crate::codec::wire;
 use crate::error::Result;
 use crate::path::{self, Step};
-use crate::rules::RulesAt;
 use crate::secrets::Finder;
 use crate::value::marks::is_hidden;
 use crate::value::{Arena, Value};
 
 impl<'a> Differ<'a> {
-    /// What `find` finds in some prepared inputs, with the copies of their secrets concealed.
+    /// What `find` finds, with copies of secrets concealed. The finder is made last, and only if need be.
     pub fn concealed(
         &self,
-        inputs: &[Value<'a>],
-        root: &RulesAt,
         find: impl Fn() -> Result<Diff<'a>>,
+        finder: impl FnOnce() -> Finder,
     ) -> Result<Diff<'a>> {
         let mut found = find()?;
         if !found.changed() && found.remarked.is_empty() && found.suppressed.is_empty() {
             return Ok(found);
         }
-        let finder = self.finder(inputs, root);
+        let finder = finder();
         if !finder.is_empty() && self.mark_copied_texts(&finder) {
             found = Diff { remarked: found.remarked, ..find()? };
         }

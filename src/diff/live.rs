@@ -1,13 +1,13 @@
 //! The three-way diff: what the user changed, and what the service holds that the user does not ask for.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::judge::Side;
 use super::{Cause, Change, Diff, Differ, Kind};
 use crate::error::Result;
 use crate::path::Step;
 use crate::rules::{Flags, Question, Rules, RulesAt, fold_case};
-use crate::value::{Arena, Lookup, Value};
+use crate::value::{Arena, Lookup, Member, Value};
 
 /// What the service holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +42,7 @@ pub fn diff_live<'a>(
         let at = RulesAt::asking(rules, Question::Drift);
         differ.check_normalize(&three_way.comparable(news, &at)[..1], &at, &inputs)?;
     }
-    differ.concealed(&inputs, &root, || three_way.find())
+    differ.concealed(|| three_way.find(), || differ.finder(&inputs, &root))
 }
 
 struct ThreeWay<'t, 'a> {
@@ -105,11 +105,21 @@ impl<'a> ThreeWay<'_, 'a> {
             |object: Value<'a>| object.members().iter().map(|m| (fold(m.0), m.1)).collect::<Vec<_>>();
         let (held, given) = (folded(live), folded(inputs));
         let (mut held, mut given) = (Lookup::new(&held), Lookup::new(&given));
-        let is_input = |key| {
-            given.get(fold(key)).is_some_and(|it| !it.is_null())
-                || root.named_member(key).reaches(Flags::DEFAULT)
+        let has_default =
+            |key| root.child(Step::Key(key)).rules(Flags::DEFAULT).any(|it| it.starts_with(key));
+        let departs = |(key, value)| {
+            let at = root.child(Step::Key(key));
+            at.foresees(Flags::DEFAULT)
+                && self
+                    .differ
+                    .departs_from_default(self.differ.compared(value, &at), &at, &|it| it.starts_with(key))
         };
-        let is_read = |key| held.get(fold(key)).is_some() || root.named_member(key).has(Flags::DEFAULT);
+        let is_input = |member: Member<'a>| {
+            given.get(fold(member.0)).is_some_and(|it| !it.is_null())
+                || has_default(member.0)
+                || departs(member)
+        };
+        let is_read = |(key, _): Member<'a>| held.get(fold(key)).is_some() || has_default(key);
         [self.retain(live, is_input), self.retain(inputs, is_read)]
     }
 
@@ -117,8 +127,8 @@ impl<'a> ThreeWay<'_, 'a> {
         self.differ.arena.alloc_str(&fold_case(key))
     }
 
-    fn retain(&self, object: Value<'a>, mut keep: impl FnMut(&'a str) -> bool) -> Value<'a> {
-        let kept = object.members().iter().copied().filter(|member| keep(member.0));
+    fn retain(&self, object: Value<'a>, mut keep: impl FnMut(Member<'a>) -> bool) -> Value<'a> {
+        let kept = object.members().iter().copied().filter(|member| keep(*member));
         object.with_data(Value::object(self.differ.arena, kept).data)
     }
 
@@ -146,29 +156,32 @@ impl<'a> ThreeWay<'_, 'a> {
 
     /// The service has yet to hear of an edit, so it differs from `news` there without having drifted.
     fn drop_what_edits_explain(&self, edits: &[Change<'a>], drift: &mut Vec<Change<'a>>) -> Result<()> {
-        let edited = Paths::of(edits.iter().filter(|it| !removes_element(it)).map(|it| &it.at.steps[..]));
-        let replacing = Paths::of(edits.iter().filter(|it| it.replace).map(|it| &it.at.steps[..]));
-        let around = Paths::of(edits.iter().map(|it| &it.at.steps[..]));
-        let adds_replacement = |change: &Change| change.replace && !replacing.overlaps(&change.at.steps);
-        drift.retain(|change| !edited.covers(&change.at.steps) || adds_replacement(change));
+        let edited = Paths::of(edits.iter().filter(|it| !removes_element(it)).map(steps));
+        let replacing = Paths::of(edits.iter().filter(|it| it.replace).map(keys));
+        let adds_replacement = |change: &Change<'a>| change.replace && !replacing.overlaps(keys(change));
+        drift.retain(|change| !edited.covers(steps(change)) || adds_replacement(change));
 
-        // The index of a removed element counts on the old side, which is another list for an edit than for
-        // drift. There, and around an edit, it is drift only if the service differs from `olds` too.
-        let is_doubtful = |change: &Change| {
-            let steps = &change.at.steps[..change.at.steps.len() - usize::from(removes_element(change))];
-            around.leads_through(steps) && !adds_replacement(change)
-        };
+        // An edit and its echo may have other indices: a removed element's counts in `olds` for one and in the
+        // service's list for the other, and a bare value has none. So near an edit, it is drift only if the
+        // service differs from `olds` too.
+        let near = Paths::of(edits.iter().map(keys));
+        let is_doubtful = |change: &Change<'a>| near.overlaps(keys(change)) && !adds_replacement(change);
         if !drift.iter().any(is_doubtful) {
             return Ok(());
         }
         let earlier = self.drift_from(self.olds, self.rules, Question::Drift)?.changes;
-        let paths = Paths::of(earlier.iter().map(|it| &it.at.steps[..]));
+        let drifted = Paths::of(earlier.iter().map(keys));
         let removed: HashSet<_> =
             earlier.iter().filter(|it| removes_element(it)).map(|it| &it.at.steps).collect();
-        drift.retain(|change| match &change.at.steps {
-            _ if !is_doubtful(change) => true,
-            steps if removes_element(change) => removed.contains(steps),
-            steps => paths.overlaps(steps),
+        drift.retain(|change| {
+            let was_there = || {
+                if removes_element(change) {
+                    removed.contains(&change.at.steps)
+                } else {
+                    drifted.overlaps(keys(change))
+                }
+            };
+            !is_doubtful(change) || was_there()
         });
         Ok(())
     }
@@ -188,45 +201,59 @@ fn limit_replacing<'a>(changes: &mut [Change<'a>], lenient: impl FnOnce() -> Res
     if !changes.iter().any(|change| change.replace) {
         return Ok(());
     }
-    let keys =
-        |change: &Change<'a>| change.at.steps.iter().copied().filter(|it| it.key().is_some()).collect();
-    let replacing: Vec<Vec<_>> =
-        lenient()?.changes.iter().filter(|change| change.replace).map(keys).collect();
-    let replacing = Paths::of(replacing.iter().map(Vec::as_slice));
-    changes
-        .iter_mut()
-        .for_each(|change| change.replace = change.replace && replacing.overlaps(&keys(change)));
+    let replacing = Paths::of(lenient()?.changes.iter().filter(|change| change.replace).map(keys));
+    for change in changes {
+        change.replace = change.replace && replacing.overlaps(keys(change));
+    }
     Ok(())
 }
 
-/// A set of paths.
-struct Paths<'p, 'a> {
-    whole: HashSet<&'p [Step<'a>]>,
-    /// The paths, and all that they start with.
-    starts: HashSet<&'p [Step<'a>]>,
+/// A set of paths, as a tree.
+struct Paths<'a> {
+    /// The node that a step leads to from another. The root is the first.
+    edges: HashMap<(usize, Step<'a>), usize>,
+    /// For each node, whether a path ends there.
+    ends: Vec<bool>,
 }
 
-impl<'p, 'a> Paths<'p, 'a> {
-    fn of(paths: impl Iterator<Item = &'p [Step<'a>]>) -> Self {
-        let (whole, mut starts): (HashSet<_>, HashSet<_>) = (paths.collect(), HashSet::default());
-        for path in &whole {
-            _ = (0..=path.len()).rev().all(|length| starts.insert(&path[..length]));
+impl<'a> Paths<'a> {
+    fn of(paths: impl Iterator<Item = impl Iterator<Item = Step<'a>>>) -> Self {
+        let (mut edges, mut ends) = (HashMap::default(), vec![false]);
+        for path in paths {
+            let end = path.fold(0, |node, step| {
+                let fresh = edges.len() + 1;
+                *edges.entry((node, step)).or_insert(fresh)
+            });
+            ends.resize(edges.len() + 1, false);
+            ends[end] = true;
         }
-        Self { whole, starts }
+        Self { edges, ends }
+    }
+
+    /// Follows a path until one of these ends, or it does. None if it parts from them all before that.
+    fn follow(&self, mut path: impl Iterator<Item = Step<'a>>) -> Option<usize> {
+        path.try_fold(
+            0,
+            |node, step| if self.ends[node] { Some(node) } else { self.edges.get(&(node, step)).copied() },
+        )
     }
 
     /// Whether a path is one of these or lies below one.
-    fn covers(&self, path: &[Step]) -> bool {
-        let starts = (0..=path.len()).map(|length| &path[..length]);
-        starts.take_while(|start| self.leads_through(start)).any(|start| self.whole.contains(start))
+    fn covers(&self, path: impl Iterator<Item = Step<'a>>) -> bool {
+        self.follow(path).is_some_and(|node| self.ends[node])
     }
 
-    /// Whether one of these is the path or lies below it.
-    fn leads_through(&self, path: &[Step]) -> bool {
-        self.starts.contains(path)
+    /// Whether a path is one of these, or lies below or above one.
+    fn overlaps(&self, path: impl Iterator<Item = Step<'a>>) -> bool {
+        self.follow(path).is_some_and(|node| self.ends[node] || !self.edges.is_empty())
     }
+}
 
-    fn overlaps(&self, path: &[Step]) -> bool {
-        self.leads_through(path) || self.covers(path)
-    }
+fn steps<'a>(change: &Change<'a>) -> impl Iterator<Item = Step<'a>> {
+    change.at.steps.iter().copied()
+}
+
+/// A change's path without its indices.
+fn keys<'a>(change: &Change<'a>) -> impl Iterator<Item = Step<'a>> {
+    steps(change).filter(|step| step.key().is_some())
 }

@@ -28,6 +28,7 @@ pub use result::{Cause, Change, Diff, Kind, Location, Suppressed};
 
 use crate::error::Result;
 use crate::rules::RulesAt;
+use crate::secrets::{Finder, Site};
 use crate::value::{Arena, Value};
 use differ::Differ;
 
@@ -35,7 +36,26 @@ use differ::Differ;
 pub fn diff<'a>(arena: &'a Arena, rules: &Rules, olds: Value<'a>, news: Value<'a>) -> Result<Diff<'a>> {
     let root = RulesAt::two_way(rules);
     let (differ, inputs) = Differ::prepared(arena, [olds, news], &root)?;
-    differ.concealed(&inputs, &root, || differ.report(inputs[0], inputs[1], &root))
+    differ.concealed(|| differ.report(inputs[0], inputs[1], &root), || differ.finder(&inputs, &root))
+}
+
+/// As [`diff`], for a caller whose finder has learnt the values' marks already, and may know more secrets or
+/// public texts. Only the secrets that comparing brings to light are sought besides.
+pub fn diff_seeking<'a>(
+    arena: &'a Arena,
+    rules: &Rules,
+    olds: Value<'a>,
+    news: Value<'a>,
+    finder: &Finder,
+) -> Result<Diff<'a>> {
+    let root = RulesAt::two_way(rules);
+    let (differ, [olds, news]) = Differ::prepared(arena, [olds, news], &root)?;
+    let extended = || {
+        let mut finder = finder.clone();
+        differ.learn(&mut finder, Site::default(), &[], &root);
+        finder
+    };
+    differ.concealed(|| differ.report(olds, news, &root), extended)
 }
 
 /// As [`diff`], for a caller that prints none of it as it is: no copy of a secret is sought, and a location

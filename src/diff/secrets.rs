@@ -135,7 +135,7 @@ impl<'a> Differ<'a> {
     }
 
     /// Has the finder seek the secrets of prepared values, and of the text in them.
-    fn learn(&self, finder: &mut Finder, site: Site, values: &[Value<'a>], root: &RulesAt) {
+    pub fn learn(&self, finder: &mut Finder, site: Site, values: &[Value<'a>], root: &RulesAt) {
         for &value in values {
             finder.learn_at(site, self.without_public(value, root));
         }

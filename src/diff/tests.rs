@@ -68,6 +68,14 @@ fn computed_and_write_only_excuse_only_the_service() {
 }
 
 #[test]
+fn an_edit_is_not_drift_too_where_the_service_makes_a_list_of_a_bare_value() {
+    let rules = json!({ "v": { "compare": "oneOrMany", "replace": true } });
+    let [olds, news] = [1, 2].map(|a| json!({ "v": { "a": a, "b": 1 } }));
+    assert_eq!(changes(json!([rules, olds, news, { "v": [{ "a": 1, "b": 1 }] }])), "~v.a!");
+    assert_eq!(changes(json!([rules, olds, news, { "v": [{ "a": 1, "b": 2 }] }])), "~v.a! ~v[0].b!?");
+}
+
+#[test]
 fn an_added_member_is_drift_in_text_or_against_a_default() {
     let rules = json!({ "j": { "json": true }, "t.p": { "default": 0, "replace": true } });
     let live = json!({ "id": 1, "j": r#"{"a":1}"#, "t": { "a": 1, "p": 1 } });

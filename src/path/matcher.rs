@@ -114,27 +114,15 @@ impl Matcher {
         next.deduplicated()
     }
 
-    /// Follows only the patterns that spell out this key.
-    pub fn step_named(&self, from: &Cursor, key: &str) -> Cursor {
-        self.follow(from, |node| node.keys.get(key))
-    }
-
     /// Follows only the patterns that spell out this key or its start, once both are folded.
     pub fn step_folded(&self, from: &Cursor, key: &str, fold: fn(&str) -> Cow<'_, str>) -> Cursor {
-        let key = &*fold(key);
-        self.follow(from, |node| {
+        let (key, mut next) = (&*fold(key), Cursor::default());
+        for node in from.0.iter().map(|&id| &self.nodes[id as usize]) {
             let starts = node.prefixes.values().flatten().filter(|start| key.starts_with(&*fold(start.0)));
-            node.keys.iter().filter(|name| fold(name.0) == key).chain(starts).map(|edge| edge.1)
-        })
-    }
-
-    fn follow<'m, T>(&'m self, from: &Cursor, targets: impl Fn(&'m State) -> T) -> Cursor
-    where
-        T: IntoIterator<Item = &'m u32>,
-    {
-        let mut next = Cursor::default();
-        let targets = from.0.iter().flat_map(|&id| targets(&self.nodes[id as usize]));
-        targets.for_each(|&target| self.enter(&mut next, target));
+            for (_, &target) in node.keys.iter().filter(|name| fold(name.0) == key).chain(starts) {
+                self.enter(&mut next, target);
+            }
+        }
         next.deduplicated()
     }
 

@@ -112,11 +112,6 @@ impl<'r> RulesAt<'r> {
         child
     }
 
-    /// The rules at a member, of only the patterns that spell out its key.
-    pub(crate) fn named_member(&self, key: &str) -> Self {
-        self.below(self.rules.matcher.step_named(&self.cursor, key))
-    }
-
     /// Whether a name that a rule gives means this key of the object here, as it would in a pattern.
     pub(crate) fn is_named(&self, key: &str, name: &str) -> bool {
         key == name

@@ -47,6 +47,12 @@ impl Entry {
         Self { text, rule, pattern, flags, comparers, decodings, aliases, strip: None, from_preset: false }
     }
 
+    /// Whether the pattern's first step, after any `**`, spells out this key.
+    pub(crate) fn starts_with(&self, key: &str) -> bool {
+        let first = self.pattern.0.iter().find(|segment| **segment != Segment::Deep);
+        matches!(first, Some(Segment::Key(own)) if own == key)
+    }
+
     /// `regexes` holds those of the other rules, so that one expression is compiled once.
     fn compile(text: String, rule: Rule, regexes: &mut Vec<Regex>) -> Result<Self> {
         let pattern = Pattern::parse(&text)?;
