@@ -45,4 +45,23 @@ describeWith("pulumi")("on the real engine", () => {
       engine.remove();
     }
   });
+
+  test("guardSecrets keeps a program's copy out of the state, and reports one in another resource", () => {
+    const providers = { test: require.resolve("./programs/echo-provider") };
+    const engine = new Engine({ providers, pack: require.resolve("./programs/guard-pack") });
+    const careless = require.resolve("./programs/careless");
+    try {
+      const alone = engine.run("up", careless, { password });
+      expect(alone.error).toBeUndefined();
+      expect(alone.output + engine.export()).not.toContain(password);
+      const { resources } = JSON.parse(engine.export("--show-secrets")).deployment;
+      expect(unmark(fromWire(resources.at(-1).inputs)).secrets).toEqual(["env.URL", "password"]);
+
+      const { changes, output } = engine.run("up", careless, { password, client: true });
+      expect(changes).toEqual({ create: 1, same: 2 });
+      expect(output).toMatch(/url holds a plain copy of the secret \S+ of test:index:Thing 'db'/);
+    } finally {
+      engine.remove();
+    }
+  });
 });

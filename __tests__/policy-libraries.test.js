@@ -36,7 +36,7 @@ describe.each(["copies", "derived"])("under %s, unknowns and marks pass through"
     ["immer, twice", (d) => produce(produce(d, (draft) => { draft.tags = {}; }), (draft) => { draft.tags.team = "data"; })],
     ["immer, with no change", (d) => ({ ...produce(d, () => {}), tags })],
     ["immer that overwrites one", (d) => produce(d, (draft) => { draft.tags = { ...tags }; draft.role = "x"; }), { role: "x" }],
-  ])("%s", async (_name, edit, changes) => {
+  ])("%s", async (_name, edit, ...[changes]) => {
     expect(toWire(await rewrite(preview, edit, { secrets }))).toEqual({ ...preview, tags, ...changes });
   });
 });
@@ -46,7 +46,7 @@ test.each([
   ["a test before a merge", (d) => _.merge({}, d, d.role === "admin" ? { audit: true } : {}), "role"],
   ["a test after a clone", (d) => ({ ..._.cloneDeep(d), audit: d.role === "admin" }), "role"],
   ["a test of its type", (d) => ({ ...d, text: _.isString(d.role) }), "role"],
-  ["a test in a loop", (d) => _.mapValues(d.only, Boolean), "only.id"],
+  ["a test in a loop", (d) => _.mapValues(d.net, Boolean), "net.id"],
   ["a merge into it", (d) => _.merge({}, d, { role: { name: "x" } }), "role"],
   ["a test in immer's recipe", (d) => produce(d, (draft) => { draft.n = 1; draft.audit = draft.role === "admin"; }), "role"],
   ["a test of an element before immer", (d) => ({ ids: produce(d.ids, d.ids[1] === "b" ? () => {} : (l) => void l.pop()) }), "ids[1]"],

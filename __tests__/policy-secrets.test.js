@@ -83,6 +83,7 @@ describe("a Secret that is printed", () => {
     ["in gzip", (s) => gzipSync(`password: ${s}`).toString("base64")],
     ["in capitals", (s) => `${s}`.toUpperCase()],
     ["by format", (s) => format("%o", { s })],
+    ["by a copy of its members", (s) => Object.values(s).join()],
     ["in a key", (s) => ({ [s]: 1 })],
     ["in an asset", (s) => asset({ text: `${s}` })],
     ["in another Secret", (s) => new Secret({ inner: `x${s}` })],
@@ -205,5 +206,7 @@ describe("testPack", () => {
     const shown = (error) => error.code === "ERR_ASSERTION" && !inspect(error).includes(PW);
     expect(() => assert.deepEqual({ a: secret(PW) }, { a: secret(KEY) })).toThrow();
     assert.throws(() => assert.deepEqual(secret(PW), secret(KEY)), shown);
+    expect({ a: secret({ n: 1, m: 2 }) }).toMatchObject({ a: secret({ m: 2, n: 1 }) });
+    expect({ a: secret(1) }).not.toMatchObject({ a: secret("1") });
   });
 });

@@ -1,8 +1,10 @@
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
+const os = require("node:os");
 const path = require("node:path");
+const { setTimeout } = require("node:timers/promises");
 const { status } = require("@grpc/grpc-js");
-const { remediated, resource, startPack } = require("./support/analyzer");
+const { pb, remediated, resource, startEngine, startPack } = require("./support/analyzer");
 const { root } = require("./support/tools");
 const { S, SIG } = require("./support/wire");
 
@@ -38,6 +40,88 @@ describe("a served pack", () => {
     const responses = await Promise.all(all.map((props) => pack.call("Remediate", resource(props))));
     expect(responses.map(remediated)).toEqual(all.map(expected));
   });
+});
+
+describe("a pack that is started as the current engine starts it", () => {
+  const TOKEN = "config-plaintext-7e40";
+  let dir, engine, pack;
+  beforeEach(async () => {
+    dir = fs.mkdtempSync(path.join(os.tmpdir(), "propmark-pack-"));
+    fs.writeFileSync(path.join(dir, "package.json"), JSON.stringify({ name: "pack", version: "1.2.3" }));
+    const source = require.resolve("./programs/config-pack");
+    fs.writeFileSync(path.join(dir, "index.js"), `require(${JSON.stringify(source)});`);
+    const config = { "app:token": TOKEN, "app:zone": "north-zone-1" };
+    const env = {
+      PULUMI_NODEJS_ORGANIZATION: "organization",
+      PULUMI_NODEJS_PROJECT: "app",
+      PULUMI_NODEJS_STACK: "dev",
+      PULUMI_NODEJS_DRY_RUN: "false",
+      PULUMI_CONFIG: JSON.stringify(config),
+    };
+    const runner = require.resolve("@pulumi/pulumi/cmd/run-policy-pack");
+    engine = await startEngine();
+    pack = await startPack([runner, engine.address, dir], { cwd: dir, env });
+    const stack = new pb.AnalyzerStackConfigureRequest()
+      .setStack("dev")
+      .setConfigSecretKeysList(["app:token"]);
+    for (const [key, value] of Object.entries(config)) stack.getConfigMap().set(key, value);
+    stack.getTagsMap().set("team", "data");
+    await pack.call("ConfigureStack", stack);
+  });
+  afterEach(() => {
+    pack.stop();
+    engine.stop();
+    fs.rmSync(dir, { recursive: true });
+  });
+
+  const messages = (bytes) =>
+    pb.AnalyzeResponse.deserializeBinary(bytes)
+      .getDiagnosticsList()
+      .map((one) => one.getMessage());
+
+  test("answers each call in its order, and seeks the secret configuration", async () => {
+    const info = pb.AnalyzerInfo.deserializeBinary(await pack.call("GetAnalyzerInfo"));
+    expect([info.getName(), info.getVersion(), info.getPoliciesList().length]).toEqual([
+      "config",
+      "1.2.3",
+      4,
+    ]);
+
+    const configure = new pb.ConfigureAnalyzerRequest();
+    const level = new pb.PolicyConfig().setEnforcementlevel(pb.EnforcementLevel.REMEDIATE);
+    configure.getPolicyconfigMap().set("add-header", level);
+    await pack.call("Configure", configure);
+
+    const props = remediated(await pack.call("Remediate", resource({ env: `T=${TOKEN}`, __defaults: [] })));
+    const header = S(`Bearer ${TOKEN}`);
+    expect(props).toEqual({ env: S(`T=${TOKEN}`), __defaults: [], header, zone: "north-zone-1" });
+    expect(messages(await pack.call("Analyze", resource(props)))).toEqual([
+      'Says too much.\ndata uses "[secret]" in north-zone-1',
+    ]);
+
+    const outputs = resource({ ...props, echo: TOKEN }, { as: pb.AnalyzerResource });
+    const stack = new pb.AnalyzeStackRequest().setResourcesList([outputs]);
+    expect(messages(await pack.call("AnalyzeStack", stack))).toEqual([
+      expect.stringContaining('echo holds a plain copy of the secret config["app:token"]'),
+    ]);
+    await expect(pack.call("Cancel")).rejects.toMatchObject({ code: status.UNIMPLEMENTED });
+  });
+
+  test.each(["exception", "rejection"])("keeps secrets out of an uncaught %s", async (late) => {
+    await pack.call("Analyze", resource({ password: S(PW), late })).catch(() => {});
+    const printed = () => pack.stderr() + engine.logged();
+    while (!printed().includes("too late")) await setTimeout(20);
+    expect(printed()).toContain("too late for [secret] and [secret]");
+    expect(printed()).not.toMatch(/plaintext/);
+  });
+});
+
+test("without the SDK, the error says what to install", () => {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), "propmark-peers-"));
+  fs.cpSync(path.join(root, "dist"), dir, { recursive: true });
+  const { stderr } = run('require("./policy")', dir);
+  fs.rmSync(dir, { recursive: true });
+  expect(stderr).toContain("Run `npm install @pulumi/policy @pulumi/pulumi`");
 });
 
 const run = (code, cwd = root) =>

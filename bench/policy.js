@@ -1,21 +1,18 @@
-// propmark/policy beside @pulumi/policy.
+// propmark/policy beside @pulumi/policy, each serving a pack in a process of its own.
 const assert = require("node:assert");
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
-const { promisify } = require("node:util");
-const { makeRemediateRpcFun } = require("@pulumi/policy/server");
 const { pb, remediated, resource, startPack } = require("../__tests__/support/analyzer");
-const { Pack } = require("../dist/policy/pack");
-const { handlers } = require("../dist/policy/server");
 const { policiesOf } = require("./policy-pack");
-const { SIZES, median, properties, race, table, target } = require("./support");
+const { SIZES, median, properties, race, table } = require("./support");
 
 const bytesOf = (message) => Buffer.from(message.serializeBinary());
 const request = (size) => bytesOf(resource(properties(SIZES[size])));
+const serve = (...args) => startPack([require.resolve("./policy-pack"), ...args]);
 
-function stackRequest() {
+function stackRequest(length) {
   const one = (_, n) => resource(properties(1000, n), { name: `r${n}`, as: pb.AnalyzerResource });
-  return bytesOf(new pb.AnalyzeStackRequest().setResourcesList(Array.from({ length: 1000 }, one)));
+  return bytesOf(new pb.AnalyzeStackRequest().setResourcesList(Array.from({ length }, one)));
 }
 
 function peakMegabytes({ pid }) {
@@ -23,77 +20,74 @@ function peakMegabytes({ pid }) {
   return fs.existsSync(status) ? /VmHWM:\s*(\d+)/.exec(fs.readFileSync(status, "utf8"))[1] / 1024 : NaN;
 }
 
-function row(name, { sdk, ours }, least) {
-  const ratio = sdk / ours;
+async function besideSdk(name, scenario, method, bytes) {
+  const packs = await Promise.all(["@pulumi/policy", "propmark/policy"].map((sdk) => serve(sdk, scenario)));
+  const [sdk, ours] = packs.map((pack) => () => pack.call(method, bytes));
+  const large = bytes.length > 1e5;
+  if (scenario === "tag") assert.deepStrictEqual(remediated(await ours()), remediated(await sdk()));
+  // Both get the same number of calls before memory is read, because the faster one would make more.
+  const calls = Math.ceil(5e5 / bytes.length / policiesOf(scenario).length);
+  for (const call of [sdk, ours]) for (let n = 0; n < calls; n++) await call();
+  const [sdkPeak, ourPeak] = packs.map(peakMegabytes);
+  const times = await race({ sdk, ours }, { rounds: large ? 3 : 7 });
+  packs.forEach((pack) => pack.stop());
   return {
     Work: name,
-    "SDK ms": sdk,
-    "propmark ms": ours,
-    "× faster": ratio,
-    Target: least ? target(`${least}×`, ratio >= least) : "",
+    "SDK ms": times.sdk,
+    "propmark ms": times.ours,
+    "× faster": times.sdk / times.ours,
+    "Peak memory ÷ SDK's": ourPeak / sdkPeak,
   };
 }
 
-async function overGrpc(name, scenario, method, bytes, least) {
-  const script = require.resolve("./policy-pack");
+async function derived(name, scenario) {
   const packs = await Promise.all(
-    ["@pulumi/policy", "propmark/policy"].map((sdk) => startPack([script, sdk, scenario])),
+    ["copies", "derived"].map((mode) => serve("propmark/policy", scenario, mode)),
   );
-  const [sdk, ours] = packs.map((pack) => () => pack.call(method, bytes));
-  if (scenario === "tag") assert.deepStrictEqual(remediated(await ours()), remediated(await sdk()));
-  // Both get the same number of calls before memory is read, because the faster one would make more.
-  const calls = Math.ceil(1e6 / bytes.length / policiesOf(scenario).length) + 1;
-  for (const call of [sdk, ours]) for (let n = 0; n < calls; n++) await call();
-  const [sdkPeak, ourPeak] = packs.map(peakMegabytes);
-  const times = await race({ sdk, ours }, { rounds: bytes.length > 1e5 ? 3 : 7 });
+  const bytes = request("20 KB");
+  const [once, twice] = packs.map((pack) => () => pack.call("Remediate", bytes));
+  const times = await race({ once, twice }, { rounds: 11 });
   packs.forEach((pack) => pack.stop());
-  return { ...row(name, times, least), "Peak memory ÷ SDK's": ourPeak / sdkPeak };
+  return { Work: name, "copies ms": times.once, "derived ms": times.twice, Ratio: times.twice / times.once };
 }
 
-async function inProcess(scenario, size) {
-  const [policies, bytes] = [policiesOf(scenario), request(size)];
-  const stock = promisify(makeRemediateRpcFun("bench", "1", "remediate", policies));
-  const pack = new Pack(
-    { name: "bench", version: "1", args: { enforcementLevel: "remediate", policies } },
-    {},
-  );
-  const { Remediate } = handlers(pack, {});
-  const sdk = async () =>
-    (await stock({ request: pb.AnalyzeRequest.deserializeBinary(bytes) })).serializeBinary();
-  const times = await race({ sdk, ours: () => Remediate(bytes) }, { rounds: bytes.length > 1e5 ? 3 : 7 });
-  return row(`Remediate, ${scenario}, ${size}`, times, scenario === "tag" && 50);
+async function reporting() {
+  const pack = await serve("propmark/policy", "report");
+  const [few, many] = [300, 3000].map(stackRequest).map((bytes) => () => pack.call("AnalyzeStack", bytes));
+  const times = await race({ few, many }, { rounds: 3 }).finally(pack.stop);
+  return { "300 resources, ms": times.few, "3,000 resources, ms": times.many, Ratio: times.many / times.few };
 }
 
 function startUp() {
   const code = `require("@pulumi/policy"); const start = performance.now();
     require("propmark/policy"); console.log(performance.now() - start)`;
-  const added = median(Array.from({ length: 9 }, () => Number(execFileSync(process.execPath, ["-e", code]))));
-  return [{ "Added to the SDK's, ms": added, Target: target("30 ms", added <= 30) }];
+  const added = median(Array.from({ length: 5 }, () => Number(execFileSync(process.execPath, ["-e", code]))));
+  return { "Added to the SDK's, ms": added };
 }
 
 async function main() {
-  const [served, direct] = [[], []];
-  for (const [scenario, targets] of Object.entries({ tag: [1.5, 6, 20], spread: [], copy: [] })) {
-    for (const [index, size] of Object.keys(SIZES).entries()) {
-      served.push(
-        await overGrpc(
-          `Remediate, ${scenario}, ${size}`,
-          scenario,
-          "Remediate",
-          request(size),
-          targets[index],
-        ),
-      );
-      direct.push(await inProcess(scenario, size));
-    }
+  const rows = [];
+  for (const [scenario, size] of [
+    ["tag", "1 KB"],
+    ["tag", "20 KB"],
+    ["tag", "1 MB"],
+    ["spread", "20 KB"],
+    ["copy", "20 KB"],
+  ]) {
+    rows.push(await besideSdk(`Remediate, ${scenario}, ${size}`, scenario, "Remediate", request(size)));
   }
-  served.push(await overGrpc("Analyze, 20 policies, 20 KB", "analyze", "Analyze", request("20 KB"), 8));
-  served.push(
-    await overGrpc("AnalyzeStack, 10 policies, 1,000 × 1 KB", "stack", "AnalyzeStack", stackRequest(), 20),
+  rows.push(
+    await besideSdk("Analyze, 20 policies, 20 KB", "analyze", "Analyze", request("20 KB")),
+    await besideSdk("AnalyzeStack, 10 policies, 1,000 × 1 KB", "stack", "AnalyzeStack", stackRequest(1000)),
   );
-  table("Policies over gRPC", served);
-  table("Policies, bytes to bytes", direct);
-  table("Start-up", startUp());
+  table("Policies over gRPC", rows);
+  table('"derived" beside the default, 20 KB', [
+    await derived("A tag, which reads no secret", "tag"),
+    await derived("A checksum of one secret", "checksum"),
+    await derived("A JSON copy, which reads all", "copy"),
+  ]);
+  table("A violation with a URN for each resource", [await reporting()]);
+  table("Start-up", [startUp()]);
 }
 
 main();

@@ -1,6 +1,7 @@
 // Starts a policy pack and talks to it as the engine does, through Pulumi's generated messages.
 const { spawn } = require("node:child_process");
 const { once } = require("node:events");
+const { promisify } = require("node:util");
 const grpc = require("@grpc/grpc-js");
 const pb = require("@pulumi/pulumi/proto/analyzer_pb");
 const { Struct } = require("google-protobuf/google/protobuf/struct_pb");
@@ -47,8 +48,23 @@ async function startPack(args, { env, cwd = root } = {}) {
   };
 }
 
+/** The engine's side of a pack's runner, which only logs to it. */
+async function startEngine() {
+  const server = new grpc.Server();
+  const asIs = (bytes) => bytes;
+  let logged = "";
+  const log = ({ request }, done) => {
+    logged += request;
+    done(null, Buffer.alloc(0));
+  };
+  server.register("/pulumirpc.Engine/Log", log, asIs, asIs, "unary");
+  const bind = promisify(server.bindAsync.bind(server));
+  const port = await bind("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
+  return { address: `127.0.0.1:${port}`, logged: () => logged, stop: () => server.forceShutdown() };
+}
+
 /** The properties of the last remediation in a response. */
 const remediated = (bytes) =>
   pb.RemediateResponse.deserializeBinary(bytes).getRemediationsList().at(-1).getProperties().toJavaScript();
 
-module.exports = { Struct, TYPE, pb, remediated, resource, startPack, urnOf };
+module.exports = { Struct, TYPE, pb, remediated, resource, startEngine, startPack, urnOf };

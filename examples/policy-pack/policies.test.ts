@@ -1,5 +1,4 @@
-import { secret, unknown } from "propmark";
-import { testPack } from "propmark/policy";
+import { secret, testPack, unknown } from "propmark/policy";
 import { policies } from "./policies";
 
 const pack = testPack({ policies, config: { "owner-tag": { owner: "data" } } });
@@ -18,6 +17,14 @@ test("a plain password becomes secret, and so does the URL that holds it", async
     url: secret("postgres://app:correct%20horse@db1?sslmode=require"),
     tags: { owner: "data" },
   });
+});
+
+test("a token's checksum becomes secret, and so does a copy that the program left plain", async () => {
+  const props = { token: secret("tk_5f1c9e07"), args: ["--token=tk_5f1c9e07"] };
+  expect((await pack.remediate({ type: "example:index:App", props })).marks).toEqual([
+    { path: "args[0]", reason: "copy", source: "token" },
+    { path: "annotations.checksum", reason: "derived", source: "token" },
+  ]);
 });
 
 test("in a preview, only the policy that needs the password is undecided", async () => {

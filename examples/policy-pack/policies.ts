@@ -1,9 +1,12 @@
-import { isSecret, isUnknown, Secret } from "propmark/policy";
-import type { ResourceValidationPolicy } from "propmark/policy";
+import { createHash } from "node:crypto";
+import { guardSecrets, isSecret, isUnknown, Secret } from "propmark/policy";
+import type { Policies } from "propmark/policy";
 
+const APP = "example:index:App";
 const DATABASE = "example:index:Database";
 
-export const policies: ResourceValidationPolicy[] = [
+export const policies: Policies = [
+  ...guardSecrets(),
   {
     name: "password-is-secret",
     description: "A database's password is stored encrypted.",
@@ -22,6 +25,18 @@ export const policies: ResourceValidationPolicy[] = [
       // The URL holds a copy of the password, so it becomes secret. Nothing here has to say so.
       const url = `postgres://${props.user}:${encodeURIComponent(props.password)}@${props.host}?sslmode=require`;
       return { ...props, url };
+    },
+  },
+  {
+    name: "restart-on-rotation",
+    description: "An app restarts when its token changes.",
+    enforcementLevel: "remediate",
+    // A checksum is no copy. This mode finds that it depends on the token, and that `restart` does not.
+    secrets: "derived",
+    remediateResource({ type, props }) {
+      if (type !== APP || !("token" in props)) return undefined;
+      const checksum = createHash("sha256").update(props.token).digest("hex");
+      return { ...props, annotations: { ...props.annotations, checksum, restart: "on-change" } };
     },
   },
   {

@@ -43,9 +43,9 @@ export class Token implements ProxyHandler<object>, StandIn {
     if (how === "frozen") this.incidental = true;
     if (how !== "inTurn") return;
     this.inBulk = true;
-    if (previous?.how === how && previous.slot.draft === slot.draft && previous.slot.step === slot.step) {
-      previous.inBulk = previous.incidental = true;
-    }
+    if (previous?.slot.draft !== slot.draft || previous?.slot.step !== slot.step) return;
+    // The first read of an object's only member looks like a spread's.
+    if (previous.how !== "name") previous.inBulk = previous.incidental = true;
   }
 
   needed(): Error {

@@ -1,0 +1,3 @@
+const { PolicyPack, guardSecrets } = require("propmark/policy");
+
+new PolicyPack("guard", { policies: guardSecrets() });
