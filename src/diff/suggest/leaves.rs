@@ -1,16 +1,12 @@
 //! Rules for values that are compared as a whole.
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::Scope;
 use super::proposal::{Proposal, Setting};
 use super::search::{Search, unexplained};
 use super::trial::{Pair, Site};
-use crate::secrets::{is_credential_name, url_passwords};
-use crate::value::Value;
+use crate::value::{Data, Number, Value};
 
 /// The comparers of leaves, the one that equates the least first.
 pub(super) const COMPARERS: [&str; 13] = [
@@ -30,18 +26,6 @@ pub(super) const COMPARERS: [&str; 13] = [
 ];
 /// The decodings that can give a leaf.
 const DECODINGS: [&str; 3] = ["url", "base64", "json"];
-/// The bytes of the longest text that an alias is proposed for.
-const LONGEST_ALIAS: usize = 2048;
-
-/// A name that is given a value in text: `name=`, `"name":` or `--name`.
-static ASSIGNED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"([\w.-]+)["']?\s*[=:]|--([\w.-]+)"#).expect("a valid regex"));
-/// What a service shows in place of a value that it withholds.
-static MASK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^\W*(redacted|hidden|masked|sensitive|secret)?\W*$|\*{3}|•{3}|x{5}")
-        .expect("a valid regex")
-});
-
 /// Every way to respell a leaf by one setting, and then by two.
 fn spellings<'a>() -> impl Iterator<Item = Vec<Setting<'a>>> {
     let single = || COMPARERS.into_iter().map(Setting::Compare).chain(DECODINGS.map(Setting::Decode));
@@ -72,6 +56,10 @@ impl<'a> Search<'a> {
         pairs: &[Pair<'a>],
         candidates: impl IntoIterator<Item = C>,
     ) -> Option<Proposal<'a>> {
+        // Where a difference may be real, nobody could see whether that between two secrets is one of spelling.
+        if self.scope == Scope::Spelling && pairs.iter().any(Pair::is_hidden) {
+            return None;
+        }
         let mut candidates = candidates.into_iter().take_while(|_| self.has_steps());
         candidates.find_map(|settings| self.confirmed(site, pairs, Proposal::of(&site.pattern, settings)))
     }
@@ -96,7 +84,7 @@ impl<'a> Search<'a> {
             if let Some(found) = self.first_confirmed(&under, &[*pair], self.candidates(pair)) {
                 under = self.assuming(&under, &found).unwrap_or(under);
                 proposal = proposal.and(found);
-            } else if let Some((desired, actual)) = texts.filter(|_| self.may_alias(pair, &pair.sides())) {
+            } else if let Some((desired, actual)) = texts.filter(|_| self.may_alias(pair)) {
                 // One word that is read as two others is no spelling, and fails the confirmation.
                 aliases.insert(desired, actual);
                 proposal =
@@ -123,24 +111,22 @@ impl<'a> Search<'a> {
         candidates
     }
 
-    /// Whether these values of the pair are texts that a rule may hold.
-    pub(super) fn may_alias(&self, pair: &Pair<'a>, values: &[Value<'a>]) -> bool {
-        let is_public = |text: &str| {
-            text.len() <= LONGEST_ALIAS
-                && !MASK.is_match(text)
-                && !holds_credential(text)
-                && !self.private.in_text(text)
-        };
-        self.scope == Scope::Service
-            && !pair.private
-            && !pair.is_secret()
-            && values.iter().all(|value| !value.is_secret() && value.as_str().is_some_and(is_public))
+    /// The narrower rule for a site where one side is always empty or absent, and the other always the same:
+    /// a service leaves out a zero value, or fills in an empty one.
+    pub(super) fn as_default(&self, pairs: &[Pair<'a>]) -> Option<Vec<Setting<'a>>> {
+        let [actual, desired] = pairs.first().filter(|_| self.scope == Scope::Service)?.sides();
+        let is_alike = |pair: &Pair<'a>| pair.sides()[0].same_data(actual) && pair.desired.same_data(desired);
+        let zeros =
+            [false.into(), Data::Number(Number::Float(0.0)).into(), "".into(), Value::list(self.arena, [])];
+        if !pairs.iter().all(|pair| is_alike(pair) && !pair.is_hidden())
+            || !zeros.iter().any(|it: &Value| it.same_data(desired))
+        {
+            None
+        } else if actual.is_null() {
+            Some(vec![Setting::Default(desired)])
+        } else {
+            let fills_in = desired.as_str().is_some() && self.may_alias(&pairs[0]);
+            fills_in.then(|| vec![Setting::EmptyIsAbsent, Setting::Default(actual)])
+        }
     }
-}
-
-fn holds_credential(text: &str) -> bool {
-    let mut names = ASSIGNED.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2)));
-    names.any(|name| is_credential_name(name.as_str()))
-        || url_passwords(text.as_bytes()).next().is_some()
-        || text.contains("PRIVATE KEY")
 }

@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
     /// An alias, if one string is left over on one side and several on the other.
     fn word_for_many(&self, pair: &Pair<'a>, left: &[Vec<Value<'a>>; 2]) -> Option<Setting<'a>> {
         let (([word], many) | (many, [word])) = (&left[1][..], &left[0][..]) else { return None };
-        let fits = many.len() > 1 && self.may_alias(pair, many) && self.may_alias(pair, &[*word]);
+        let fits = many.len() > 1 && self.may_quote(pair, many) && self.may_quote(pair, &[*word]);
         let word = word.as_str().filter(|_| fits)?;
         Some(Setting::Alias(word, Value::list(self.arena, many.iter().copied())))
     }

@@ -7,6 +7,7 @@ mod leaves;
 mod likeness;
 mod lists;
 mod proposal;
+mod quoting;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,7 @@ use crate::path::Segment;
 use crate::rules::Rules;
 use crate::secrets::{Finder, is_credential_name};
 use crate::value::{Arena, Value, marks};
-use proposal::Entry;
+use proposal::{Entry, Proposal};
 use search::Search;
 use trial::{Pair, Site};
 
@@ -37,7 +38,7 @@ pub struct Sample<'a> {
 pub enum Scope {
     /// Any difference may be real: only order, comparers, decodings and presets, judged by the two-way diff.
     Spelling,
-    /// Every difference is the service's doing: also `computed`, `aliases` and `writeOnly`, judged as drift.
+    /// Every difference is the service's doing: also `default`, `computed`, `aliases` and `writeOnly`.
     Service,
 }
 
@@ -73,7 +74,7 @@ pub fn suggest<'a>(
     let search = Search::new(arena, scope, private_texts(arena, &pairs), &pairs);
     let root = Site::root(given);
 
-    let entries = search.prune(&root, &pairs, search.solve(&root, &pairs).entries);
+    let entries = search.prune(&root, &pairs, &search.solve(&root, &pairs));
     let rules = proposal::to_rules(arena, &entries);
     let all = given.join(&Rules::parse(rules)?);
     let mut unexplained = BTreeSet::new();
@@ -94,8 +95,11 @@ fn private_texts<'a>(arena: &'a Arena, pairs: &[Pair<'a>]) -> Finder {
 }
 
 impl<'a> Search<'a> {
-    /// Drops each entry without which the diff is the same, as where a given rule already does its work.
-    fn prune(&self, root: &Site<'a>, pairs: &[Pair<'a>], entries: Vec<Entry<'a>>) -> Vec<Entry<'a>> {
+    /// Drops each entry without which the diff is the same, as where a given rule already does its work, and
+    /// puts in each default with which it is the same.
+    fn prune(&self, root: &Site<'a>, pairs: &[Pair<'a>], proposal: &Proposal<'a>) -> Vec<Entry<'a>> {
+        let entries = &proposal.entries;
+        let defaults: HashMap<_, _> = proposal.defaults.iter().map(|it| (&it[0].at, it)).collect();
         // An entry bears only on its own top-level property, so each is tried on that alone.
         let by_property = entries.iter().all(|entry| matches!(entry.at.0.first(), Some(Segment::Key(_))));
         let same_group = |a: &Entry, b: &Entry| !by_property || a.at.0[0] == b.at.0[0];
@@ -122,6 +126,14 @@ impl<'a> Search<'a> {
                 let entry = kept.remove(index);
                 if left(&kept) != with_all {
                     kept.insert(index, entry);
+                }
+            }
+            let narrower: Vec<_> = kept.iter().filter_map(|entry| defaults.get(&entry.at)).collect();
+            for default in narrower.into_iter().take_while(|_| with_all.is_some() && self.has_steps()) {
+                let others = kept.iter().filter(|entry| entry.at != default[0].at);
+                let swapped: Vec<_> = others.chain(*default).cloned().collect();
+                if left(&swapped) == with_all {
+                    kept = swapped;
                 }
             }
             needed.extend(kept);

@@ -18,6 +18,7 @@ pub(super) enum Setting<'a> {
     Computed,
     Alias(&'a str, Value<'a>),
     WriteOnly,
+    Default(Value<'a>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -34,6 +35,9 @@ pub(super) struct Proposal<'a> {
     pub unexplained: usize,
     /// The size of what is under `writeOnly`, where no drift will be seen.
     pub unwatched: usize,
+    /// Rules with a `default`, to stand in for the entries at their pattern. A default can make drift of what
+    /// was none, so only a diff of the whole property can tell whether it holds.
+    pub defaults: Vec<Vec<Entry<'a>>>,
 }
 
 /// What a proposal gives up, the worst first. Order, comparers, decodings and presets are free.
@@ -54,6 +58,7 @@ impl<'a> Proposal<'a> {
 
     pub fn and(mut self, other: Self) -> Self {
         self.entries.extend(other.entries);
+        self.defaults.extend(other.defaults);
         self.unexplained += other.unexplained;
         self.unwatched += other.unwatched;
         self
@@ -106,6 +111,7 @@ fn to_rule<'a>(arena: &'a Arena, settings: &[Setting<'a>]) -> Value<'a> {
             Setting::EmptyIsAbsent => set("emptyIsAbsent", true.into()),
             Setting::Computed => set("computed", true.into()),
             Setting::WriteOnly => set("writeOnly", true.into()),
+            Setting::Default(value) => set("default", value),
             Setting::Compare(name) if !comparers.contains(&name) => comparers.push(name),
             Setting::Decode(name) if !decodings.contains(&name) => decodings.push(name),
             Setting::Compare(_) | Setting::Decode(_) => {}

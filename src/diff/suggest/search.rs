@@ -63,7 +63,8 @@ impl<'a> Search<'a> {
         if pairs.is_empty() || !self.has_steps() || site.pattern.0.len() > DEEPEST {
             return unexplained(&pairs);
         }
-        let plain = self.by_kind(site, &pairs);
+        let mut plain = self.by_kind(site, &pairs);
+        plain.defaults.extend(self.as_default(&pairs).map(|it| Proposal::of(&site.pattern, it).entries));
         // Empty members alone are no sign of a preset's kind of document.
         let cost = |proposal: &Proposal| Cost { empties: 0, ..proposal.cost() };
         PRESETS.into_iter().fold(plain, |best, (name, recognizes)| {

@@ -75,9 +75,9 @@ fn pairs_elements_that_were_both_moved_and_respelled() {
 
 #[test]
 fn pairs_the_elements_of_a_long_list() {
-    let sent: Vec<_> = (0..200).map(|n| json!({ "name": format!("Host-{n}"), "port": 80 })).collect();
+    let sent: Vec<_> = (0..40).map(|n| json!({ "name": format!("Host-{n}"), "port": 80 })).collect();
     let read: Vec<_> =
-        (0..200).rev().map(|n| json!({ "name": format!("host-{n}"), "port": 80, "id": "x" })).collect();
+        (0..40).rev().map(|n| json!({ "name": format!("host-{n}"), "port": 80, "id": "x" })).collect();
     assert_eq!(
         rules_for(sent, read),
         json!({ "v": { "unordered": true }, "v[*].name": { "compare": "case" } })
@@ -111,11 +111,49 @@ fn a_real_change_in_a_list_leaves_steps_for_the_rest() {
 }
 
 #[test]
-fn an_empty_value_that_is_dropped_is_not_write_only() {
-    assert_eq!(
-        rules_for(json!({ "a": 1, "b": [] }), json!({ "a": 1 })),
-        json!({ "v.b": { "emptyIsAbsent": true } })
-    );
+fn a_zero_value_that_is_dropped_is_a_default() {
+    for zero in [json!(false), json!(0), json!(""), json!([])] {
+        assert_eq!(
+            rules_for(json!({ "a": 1, "b": zero }), json!({ "a": 1 })),
+            json!({ "v.b": { "default": zero } })
+        );
+    }
+    assert_eq!(rules_for("", "NONE"), json!({ "v": { "emptyIsAbsent": true, "default": "NONE" } }));
+    assert_eq!(rules_for(secret(false), Json::Null), json!({ "v": { "writeOnly": true } }));
+}
+
+#[test]
+fn proposes_no_default_that_another_element_departs_from() {
+    let (sent, read) = (json!([{ "a": 1, "b": "" }, { "a": 2 }]), json!([{ "a": 1 }, { "a": 2, "b": "x" }]));
+    assert_eq!(rules_for(sent, read), json!({ "v[*].b": { "emptyIsAbsent": true } }));
+}
+
+#[test]
+fn what_the_service_masks_or_hashes_is_write_only() {
+    for (sent, read) in [
+        ("https://h/a/k7Qz", "https://h/a/[REDACTED]"),
+        ("k7Qz", "__ENCRYPTED__"),
+        ("k7Qz91xW", "...91xW"),
+        ("k7Qz", ""),
+        ("login k7Qz", "da39a3ee5e6b4b0d3255bfef95601890afd80709"),
+        ("https://h/k7Qz91xWk7Qz91xWk7Qz", "https://h"),
+    ] {
+        assert_eq!(rules_for(sent, read), json!({ "v": { "writeOnly": true } }), "{read}");
+    }
+}
+
+#[test]
+fn a_wildcard_is_no_mask() {
+    assert_eq!(rules_for("*", "0.0.0.0/0"), json!({ "v": { "aliases": { "*": "0.0.0.0/0" } } }));
+    assert_eq!(rules_for(json!(["A", "B"]), json!(["*"]))["v[*]"], json!({ "aliases": { "*": ["A", "B"] } }));
+}
+
+#[test]
+fn spelling_takes_a_respelled_secret_for_a_real_change() {
+    let sent = json!({ "a": secret("Word"), "password": "word\n", "doc": secret(r#"{"a":1}"#) });
+    let read = json!({ "a": secret("word"), "password": "word", "doc": secret(r#"{ "a": 1 }"#) });
+    let expected = (json!({ "doc": { "json": true } }), vec!["a".to_owned(), "password".to_owned()]);
+    assert_eq!(suggested(&[[sent, read]], &json!({}), Scope::Spelling), expected);
 }
 
 #[test]

@@ -43,6 +43,11 @@ impl<'a> Pair<'a> {
         self.sides().into_iter().any(Value::is_secret)
     }
 
+    /// Whether they are secret, or stand under a credential's name.
+    pub fn is_hidden(&self) -> bool {
+        self.private || self.is_secret()
+    }
+
     pub fn size(&self) -> usize {
         self.sides().into_iter().map(size).sum()
     }
