@@ -3,7 +3,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 
 const LAYERS = [
-  ["value", "path", "error", "limits"],
+  ["value", "path", "error", "limits", "threads"],
   ["codec"],
   ["secrets"],
   ["rules"],

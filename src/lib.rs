@@ -18,6 +18,7 @@ pub mod schema;
 pub mod secrets;
 #[cfg(test)]
 mod testing;
+mod threads;
 pub mod value;
 
 // Under `cargo test` nothing registers the exports, so they would all count as dead code.

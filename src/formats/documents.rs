@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::marker::Findings;
 use super::{
     Evidence, Format, Input, Leak, Marker, Options, Redactor, Sources, Syntax, Types, detect, invalid, leaks,
-    secret_keys,
+    secret_keys, shares,
 };
 use crate::codec::json::Writer;
 use crate::codec::printable;
@@ -16,7 +16,11 @@ use crate::model::Resource;
 use crate::rules::config::{Config, Selector};
 use crate::schema::Schema;
 use crate::secrets::{self, Finder};
+use crate::threads;
 use crate::value::{Arena, Value};
+
+/// From this many bytes, a document is worth several threads.
+const LARGE: usize = 1 << 20;
 
 /// A result, with what its reader should be told about it.
 #[derive(Debug, PartialEq, Eq)]
@@ -74,8 +78,14 @@ impl<'a> Document<'a> {
     /// As [`Self::write`], but gives the text to a sink piece by piece, and never holds all of it.
     pub fn write_to(&self, root: Value, sink: &mut dyn FnMut(&str)) {
         let Syntax { pretty, go_escapes, .. } = *self.format.syntax();
-        let rest = Writer { pretty, go_escapes, sink: Some(&mut *sink), ..Writer::default() }.finish(root);
+        let (helpers, sink_of_writer) = (self.threads() - 1, Some(&mut *sink as _));
+        let rest =
+            Writer { pretty, go_escapes, helpers, sink: sink_of_writer, ..Writer::default() }.finish(root);
         sink(&(rest + "\n"));
+    }
+
+    fn threads(&self) -> usize {
+        if self.length < LARGE { 1 } else { threads::count() }
     }
 
     /// Marks a version of this document, and gives the warnings that came of it.
@@ -254,6 +264,26 @@ impl<'a> Documents<'a> {
         self.redactor(document).document(document.standalone.retain(self.arena, wanted))
     }
 
+    /// Gives the text of a whole redacted document to a sink.
+    pub fn write_redacted(&self, index: usize, sink: &mut dyn FnMut(&str)) {
+        let document = &self.all[index];
+        let mut arenas: Vec<_> = (0..document.threads()).map(|_| Arena::new()).collect();
+        let shared = (arenas.len() > 1).then(|| self.redacted_in_shares(document, &mut arenas)).flatten();
+        document.write_to(shared.unwrap_or_else(|| self.redacted(index, |_| true)), sink);
+    }
+
+    pub(super) fn redacted_in_shares<'s>(
+        &self,
+        document: &Document<'a>,
+        arenas: &'s mut [Arena],
+    ) -> Option<Value<'s>>
+    where
+        'a: 's,
+    {
+        let (format, findings) = (document.format, &self.findings);
+        shares::redact(self.arena, arenas, document.standalone, |arena| findings.redactor(arena, format))
+    }
+
     /// The places in a document at which a secret stands under none of its own marks.
     pub fn leaks(&self, index: usize) -> Vec<Leak> {
         let document = &self.all[index];
@@ -271,8 +301,7 @@ impl<'a> Documents<'a> {
     }
 
     fn redactor(&self, document: &Document<'a>) -> Redactor<'_, 'a> {
-        let texts = secrets::Redactor::new(self.arena, self.finder(), self.findings.names.iter().copied());
-        Redactor::new(self.arena, document.format, texts)
+        self.findings.redactor(self.arena, document.format)
     }
 
     /// A result with all the warnings, each said once. Among several files, one that concerns a file names it.

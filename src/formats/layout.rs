@@ -28,6 +28,8 @@ pub enum Layout {
     /// Addresses at any depth, but for the data under this key.
     Expressions(&'static str),
     Record(Fields),
+    /// A record about one resource. It shares no placeholders with another's, so any thread can redact it.
+    Resource(Fields),
     /// A record whose fields are redacted in this order, which decides how their placeholders are numbered.
     Sections(Fields),
     List(&'static Layout),
@@ -39,13 +41,13 @@ pub enum Layout {
 
 /// Refuses a document whose structure is not its format's: its marks would be missed.
 pub fn check(layout: &Layout, value: Value) -> Result<()> {
-    use Layout::{Custom, List, Named, Record, Sections};
+    use Layout::{Custom, List, Named, Record, Resource, Sections};
     let wrong = |wanted| Err(invalid(format!("the document should have {wanted} but has {}", value.kind())));
     match layout {
         _ if value.is_null() => Ok(()),
-        Record(_) | Sections(_) | Named(_) if !value.is_object() => wrong("an object"),
+        Record(_) | Resource(_) | Sections(_) | Named(_) if !value.is_object() => wrong("an object"),
         List(_) if !value.is_list() => wrong("a list"),
-        Record(fields) | Sections(fields) => fields.iter().try_for_each(|(key, inner)| {
+        Record(fields) | Resource(fields) | Sections(fields) => fields.iter().try_for_each(|(key, inner)| {
             check(inner, value.at(key)).map_err(|error| error.under(Step::Key(key)))
         }),
         List(inner) => {

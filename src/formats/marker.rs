@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::Types;
+use super::{Format, Redactor, Types};
 use crate::model::Resource;
 use crate::path::{self, Step};
 use crate::rules::Rules;
 use crate::rules::config::Selector;
-use crate::secrets::{Finder, Site};
+use crate::secrets::{self, Finder, Site};
 use crate::value::{Arena, Value};
 
 /// Which reasons to call a value secret count.
@@ -38,6 +38,15 @@ pub(super) struct Findings<'a> {
     pub names: HashSet<&'a str>,
     /// The types whose names are known, each with how many attributes it had.
     named_types: HashSet<(&'a str, usize)>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn redactor<'s>(&self, arena: &'s Arena, format: &'static dyn Format) -> Redactor<'_, 's>
+    where
+        'a: 's,
+    {
+        Redactor::new(arena, format, secrets::Redactor::new(arena, &self.finder, self.names.iter().copied()))
+    }
 }
 
 /// A walk over one document. It keeps its path, which becomes the source of each secret that it learns.

@@ -15,6 +15,7 @@ mod options;
 pub mod pulumi;
 mod redact;
 mod secret_keys;
+mod shares;
 pub mod terraform;
 mod types;
 
@@ -29,14 +30,14 @@ pub use redact::Redactor;
 pub use types::Types;
 
 use crate::error::{Code, Error};
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Data, Value};
 
 /// Every format that is read. The first to recognize a document has it.
 fn registry() -> impl Iterator<Item = &'static dyn Format> {
     [pulumi::FORMATS, terraform::FORMATS].into_iter().flatten().copied()
 }
 
-pub fn invalid(why: impl Into<String>) -> Error {
+fn invalid(why: impl Into<String>) -> Error {
     Error::new(Code::InvalidDocument, why)
 }
 
@@ -51,25 +52,31 @@ fn too_new(what: &str) -> Error {
 fn edit<'a>(
     arena: &'a Arena,
     object: Value<'a>,
-    key: &'a str,
+    key: &str,
     rebuild: impl FnOnce(Value<'a>) -> Value<'a>,
 ) -> Value<'a> {
-    let Some(old) = object.get(key) else { return object };
-    let new = rebuild(old);
-    if new.is(old) { object } else { object.with(arena, key, new) }
+    let members = object.members();
+    let Some(index) = members.iter().position(|member| member.0 == key) else { return object };
+    let new = rebuild(members[index].1);
+    if new.is(members[index].1) {
+        return object;
+    }
+    let copy = arena.alloc_slice_copy(members);
+    copy[index].1 = new;
+    object.with_data(Data::Object(copy))
 }
 
 /// The object with each child of one member rebuilt.
 fn edit_each<'a>(
     arena: &'a Arena,
     object: Value<'a>,
-    key: &'a str,
+    key: &str,
     mut rebuild: impl FnMut(Value<'a>) -> Value<'a>,
 ) -> Value<'a> {
     edit(arena, object, key, |all| all.map(arena, |_, one| rebuild(one)))
 }
 
 /// A member that is a string, or else the empty string.
-pub fn text<'a>(object: Value<'a>, key: &str) -> &'a str {
+fn text<'a>(object: Value<'a>, key: &str) -> &'a str {
     object.at(key).as_str().unwrap_or_default()
 }

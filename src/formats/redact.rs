@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::layout::{Fields, Layout};
+use super::shares::Share;
 use super::{Format, Syntax};
 use crate::path::Step;
 use crate::secrets::{self, Slot, is_ordinary_word};
@@ -25,6 +26,7 @@ pub struct Redactor<'r, 'a> {
     pub(super) arena: &'a Arena,
     format: &'static dyn Format,
     syntax: &'static Syntax,
+    share: Share,
     pub(super) texts: secrets::Redactor<'r, 'a>,
     /// The keys of secret collections, by their exact place.
     hidden_keys: HashMap<u64, &'a str>,
@@ -49,6 +51,7 @@ impl<'r, 'a> Redactor<'r, 'a> {
             arena,
             format,
             syntax: format.syntax(),
+            share: Share::ALL,
             texts,
             hidden_keys: HashMap::default(),
             with_hidden_keys: HashSet::default(),
@@ -60,6 +63,12 @@ impl<'r, 'a> Redactor<'r, 'a> {
     }
 
     pub(super) fn document(&mut self, root: Value<'a>) -> Value<'a> {
+        self.share_of(root, Share::ALL)
+    }
+
+    /// Redacts some of a document's resources, and all that belongs to none.
+    pub(super) fn share_of(&mut self, root: Value<'a>, share: Share) -> Value<'a> {
+        self.share = share;
         self.part(self.syntax.layout, root, Slot::root(""))
     }
 
@@ -70,7 +79,12 @@ impl<'r, 'a> Redactor<'r, 'a> {
             (Layout::Mask, _) if value.is_secret() => self.secret_mask(value, slot),
             _ if value.is_secret() => self.data(value, slot, Secrecy::Secret),
             (Layout::Data | Layout::Values, _) => self.data(value, slot, Secrecy::Plain),
-            (Layout::Record(fields), Data::Object(_)) => self.record(fields, value, slot, &[]),
+            (Layout::Record(fields), Data::Object(_)) => {
+                self.record(fields, value, self.slot_of(value, slot), &[])
+            }
+            (Layout::Resource(fields), Data::Object(_)) => {
+                self.resource(fields, value, self.slot_of(value, slot))
+            }
             (Layout::Sections(fields), Data::Object(_)) => {
                 let present = fields.iter().filter_map(|&(key, layout)| Some((key, layout, value.get(key)?)));
                 let done: Vec<_> =
@@ -107,10 +121,24 @@ impl<'r, 'a> Redactor<'r, 'a> {
         }
     }
 
+    /// The slot of a record. A resource's prior state, change and planned values share their placeholders.
+    fn slot_of(&self, record: Value, place: Slot) -> Slot {
+        record.at(self.syntax.identity).as_str().map_or(place, Slot::root)
+    }
+
+    /// Redacts a resource's record if it is in this share, and then also any other that it holds.
+    fn resource(&mut self, fields: Fields, record: Value<'a>, slot: Slot) -> Value<'a> {
+        if !self.share.has(slot.exact) {
+            return record;
+        }
+        let share = std::mem::replace(&mut self.share, Share::ALL);
+        let redacted = self.record(fields, record, slot, &[]);
+        self.share = share;
+        redacted
+    }
+
     /// Redacts the members of a record, but for those that are done.
     fn record(&mut self, fields: Fields, record: Value<'a>, slot: Slot, done: &[Member<'a>]) -> Value<'a> {
-        // A resource's prior state, change and planned values share their placeholders.
-        let slot = record.at(self.syntax.identity).as_str().map_or(slot, Slot::root);
         self.members(record, |this, key, member| {
             let listed = fields.iter().chain(this.syntax.common).find(|field| field.0 == key);
             match (field(done, key), listed) {

@@ -48,6 +48,10 @@ impl<'a> Placeholders<'a> {
         })
     }
 
+    pub(super) fn is_used(&self, place: u64) -> bool {
+        self.first.contains_key(&place)
+    }
+
     /// A placeholder stands for itself, so redacting twice changes nothing.
     pub fn text(&mut self, arena: &'a Arena, place: u64, secret: &'a str) -> &'a str {
         if secret.split_inclusive(']').all(is_placeholder) {

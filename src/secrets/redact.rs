@@ -67,6 +67,11 @@ impl<'f, 'a> Redactor<'f, 'a> {
         self.replace(text, KEYS, |span| !is_ordinary_word(&text[span.clone()]) || quoted(span))
     }
 
+    /// Whether a key, a name or an address has had a copy.
+    pub fn has_numbered_keys(&self) -> bool {
+        self.placeholders.is_used(KEYS)
+    }
+
     pub fn holds_copy(&mut self, text: &'a str) -> bool {
         !self.find(text).is_empty()
     }

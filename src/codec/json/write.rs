@@ -1,6 +1,7 @@
 use std::fmt::Write as _;
 
 use crate::codec::wire::SIGNATURE;
+use crate::threads;
 use crate::value::{Data, Number, Value};
 
 /// Writes the data, secret or not, on one line.
@@ -10,6 +11,25 @@ pub fn write(value: Value) -> String {
 
 /// How many bytes a writer gathers before it gives them to its sink.
 const CHUNK: usize = 1 << 18;
+/// How many elements of a long list of objects a thread writes at a time.
+const BATCH: usize = 512;
+
+/// The bytes that may start a character which needs an escape. Go's are also U+2028 and U+2029.
+static SPECIAL: [bool; 256] = controls_and(b"\"\\");
+static SPECIAL_IN_GO: [bool; 256] = controls_and(b"\"\\<>&\xE2");
+
+const fn controls_and(mut more: &[u8]) -> [bool; 256] {
+    let (mut table, mut control) = ([false; 256], 0);
+    while control < 0x20 {
+        table[control] = true;
+        control += 1;
+    }
+    while let [byte, rest @ ..] = more {
+        table[*byte as usize] = true;
+        more = rest;
+    }
+    table
+}
 
 #[derive(Default)]
 pub struct Writer<'s> {
@@ -20,6 +40,8 @@ pub struct Writer<'s> {
     pub go_escapes: bool,
     /// Writes for JavaScript: a number that it would round becomes a string, and one that JSON lacks a tag.
     pub host: bool,
+    /// How many more threads may write parts of a long list of objects.
+    pub helpers: usize,
     /// Takes the text piece by piece as it is made. What is left at the end stays in `out`.
     pub sink: Option<&'s mut dyn FnMut(&str)>,
 }
@@ -36,6 +58,9 @@ impl Writer<'_> {
             Data::Bool(flag) => self.out.push_str(if flag { "true" } else { "false" }),
             Data::Number(number) => self.number(number),
             Data::String(text) | Data::Unknown(text) => self.string(text),
+            Data::List(items) if self.helpers > 0 && items.len() > BATCH && items[0].is_object() => {
+                self.long_list(items, depth);
+            }
             Data::List(items) => {
                 self.container(['[', ']'], items, depth, |w, item| w.value(*item, depth + 1));
             }
@@ -63,17 +88,47 @@ impl Writer<'_> {
             }
             self.new_line(depth + 1);
             each(self, one);
-            if self.out.len() >= CHUNK
-                && let Some(sink) = &mut self.sink
-            {
-                sink(&self.out);
-                self.out.clear();
-            }
+            self.flush();
         }
         if !all.is_empty() {
             self.new_line(depth);
         }
         self.out.push(close);
+    }
+
+    fn long_list(&mut self, items: &[Value], depth: usize) {
+        let Self { pretty, go_escapes, host, .. } = *self;
+        let mut buffers = vec![String::new(); self.helpers + 1];
+        let mut separator = '[';
+        for round in items.chunks(BATCH * buffers.len()) {
+            buffers = threads::map(round.chunks(BATCH).zip(buffers), |(batch, mut out)| {
+                out.clear();
+                let mut writer = Writer { out, pretty, go_escapes, host, ..Writer::default() };
+                for item in batch {
+                    writer.out.push(',');
+                    writer.new_line(depth + 1);
+                    writer.value(*item, depth + 1);
+                }
+                writer.out
+            });
+            for text in &buffers {
+                self.out.push(std::mem::replace(&mut separator, ','));
+                self.out.push_str(&text[1..]);
+                self.flush();
+            }
+        }
+        self.new_line(depth);
+        self.out.push(']');
+    }
+
+    #[inline]
+    fn flush(&mut self) {
+        if self.out.len() >= CHUNK
+            && let Some(sink) = &mut self.sink
+        {
+            sink(&self.out);
+            self.out.clear();
+        }
     }
 
     fn new_line(&mut self, depth: usize) {
@@ -99,23 +154,16 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, text: &str) {
-        let go = self.go_escapes;
-        let special =
-            |b: u8| (b < 0x20) || (b == b'"') || (b == b'\\') | (go & matches!(b, b'<' | b'>' | b'&' | 0xE2));
+        let special = if self.go_escapes { &SPECIAL_IN_GO } else { &SPECIAL };
         self.out.push('"');
-        // Without an early exit, this test compiles to vector instructions.
-        if text.bytes().fold(false, |found, b| found | special(b)) {
-            let mut rest = text;
-            while let Some(at) = rest.bytes().position(special) {
-                self.out.push_str(&rest[..at]);
-                let mut chars = rest[at..].chars();
-                chars.next().into_iter().for_each(|c| self.escaped(c));
-                rest = chars.as_str();
-            }
-            self.out.push_str(rest);
-        } else {
-            self.out.push_str(text);
+        let mut rest = text;
+        while let Some(at) = rest.bytes().position(|byte| special[usize::from(byte)]) {
+            self.out.push_str(&rest[..at]);
+            let mut chars = rest[at..].chars();
+            chars.next().into_iter().for_each(|c| self.escaped(c));
+            rest = chars.as_str();
         }
+        self.out.push_str(rest);
         self.out.push('"');
     }
 
@@ -130,6 +178,22 @@ impl Writer<'_> {
                 let _ = write!(self.out, "\\u{:04x}", u32::from(c));
             }
             _ => self.out.push(c),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::Arena;
+
+    #[test]
+    fn helpers_change_no_byte() {
+        let arena = &Arena::new();
+        for (count, pretty) in [(BATCH + 1, true), (3 * BATCH, false), (4 * BATCH + 7, true)] {
+            let list = Value::list(arena, (0..count).map(|n| Value::object(arena, [("n", n.into())])));
+            let written = |helpers| Writer { pretty, helpers, ..Writer::default() }.finish(list);
+            assert!(written(2) == written(0));
         }
     }
 }

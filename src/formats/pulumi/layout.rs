@@ -1,6 +1,6 @@
 //! The layouts of Pulumi's documents.
 
-use crate::formats::Layout::{self, Custom, Data, Keys, List, Named, Record, Values, Words};
+use crate::formats::Layout::{self, Custom, Data, Keys, List, Named, Record, Resource, Values, Words};
 use crate::formats::{Redactor, Syntax};
 use crate::path::{Pattern, Segment};
 use crate::secrets::Slot;
@@ -30,7 +30,7 @@ static DEPLOYMENT: Layout = Record(&[
     ("resources", &List(&RESOURCE)),
     ("pending_operations", &List(&Record(&[("resource", &RESOURCE)]))),
 ]);
-static RESOURCE: Layout = Record(&[
+static RESOURCE: Layout = Resource(&[
     ("urn", &Words),
     ("parent", &Words),
     ("provider", &Words),
@@ -60,7 +60,7 @@ static PREVIEW: Layout = Record(&[
     ("duration", &Custom(keep_number, &Data)),
     ("changeSummary", &Words),
 ]);
-static STEP: Layout = Record(&[
+static STEP: Layout = Resource(&[
     ("op", &Words),
     ("urn", &Words),
     ("provider", &Words),

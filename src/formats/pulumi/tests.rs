@@ -119,6 +119,15 @@ fn a_secrets_key_makes_it_a_credential() {
 }
 
 #[test]
+fn a_credential_in_a_providers_nested_setting_is_hidden_and_sought() {
+    let (login, tags) = (json!({ "token": PASSWORD }).to_string(), json!({ "team": "shop" }).to_string());
+    let inputs = json!({ "login": login, "tags": tags });
+    let safe = redacted_record(json!({ "type": "pulumi:providers:demo", "id": PASSWORD, "inputs": inputs }));
+    assert_eq!(safe["inputs"], json!({ "login": "[secret]", "tags": tags }));
+    assert_eq!(safe["id"], "[secret]");
+}
+
+#[test]
 fn a_random_lowercase_secret_leaves_every_urn_alike() {
     let urn = "urn:pulumi:dev::shop::demo:index:Db::db-qzxkvwjhpf";
     let references = json!({ "urn": urn, "viewOf": urn, "replaceWith": [urn] });

@@ -2,8 +2,8 @@
 
 use super::{redact, stored};
 use crate::formats::Layout::{
-    self, Address, Base64, Custom, Data, Expressions, Keys, List, Mask, Named, Record, Sections, Values,
-    Words,
+    self, Address, Base64, Custom, Data, Expressions, Keys, List, Mask, Named, Record, Resource, Sections,
+    Values, Words,
 };
 use crate::formats::Syntax;
 use crate::formats::layout::Fields;
@@ -73,7 +73,7 @@ static PLAN: Layout = Sections(&[
     ("provider_schemas", &Words),
 ]);
 
-static RESOURCE_CHANGE: Layout = Record(&[
+static RESOURCE_CHANGE: Layout = Resource(&[
     ("previous_address", &Address),
     ("action_reason", &Words),
     ("change", &CHANGE),
@@ -95,7 +95,7 @@ static INVOCATION: Layout =
 static SHOWN_STATE: Layout = Record(&[("values", &VALUES), ("checks", &CHECKS)]);
 static VALUES: Layout = Record(&[("outputs", &Named(&TYPED)), ("root_module", &MODULE)]);
 static MODULE: Layout = Record(&[
-    ("resources", &List(&Record(&[("sensitive_values", &Mask), ("deposed_key", &Words)]))),
+    ("resources", &List(&Resource(&[("sensitive_values", &Mask), ("deposed_key", &Words)]))),
     ("child_modules", &List(&MODULE)),
 ]);
 
@@ -157,7 +157,7 @@ static STATE: Layout = Record(&[
         ])),
     ),
 ]);
-static INSTANCE: Layout = Record(&[
+static INSTANCE: Layout = Resource(&[
     ("index_key", &Keys),
     ("provider", &Words),
     ("sensitive_attributes", &PATHS),

@@ -121,6 +121,16 @@ fn a_write_only_argument_hides_the_variable_that_reaches_it_through_a_module() {
 }
 
 #[test]
+fn a_variable_that_is_passed_as_a_modules_credential_is_hidden() {
+    let call = json!({ "expressions": { "db_password": { "references": ["var.v"] } } });
+    let sections = json!({
+        "variables": { "v": { "value": PASSWORD } },
+        "configuration": { "root_module": { "module_calls": { "m": call } } },
+    });
+    assert_eq!(redacted(&plan(&json!({}), &sections))["variables"]["v"]["value"], "[secret]");
+}
+
+#[test]
 fn a_remote_states_output_is_a_credential_by_its_name() {
     let outputs = json!({ "db_password": PASSWORD, "db_host": "db.example" });
     let data = json!({

@@ -7,6 +7,7 @@ use crate::codec::json;
 use crate::diff::carry::by_position;
 use crate::formats::{Marker, credentials};
 use crate::path::Step;
+use crate::secrets::is_credential_name;
 use crate::value::{Arena, Value};
 
 /// A deeper reference is taken for the whole of what is this many steps into its variable.
@@ -77,6 +78,9 @@ impl<'a> Variables<'a> {
     pub fn pass(&mut self, arena: &'a Arena, arguments: Value<'a>, called: &Self) {
         for &(name, expression) in arguments.members() {
             let Some(outer) = Reference::sole(arena, expression) else { continue };
+            if is_credential_name(name) {
+                self.add(Reference { name: outer.name, steps: outer.steps.clone() }, Reason::Passed);
+            }
             for (inner, &reason) in called.0.get(name).into_iter().flatten() {
                 let steps = outer.steps.iter().chain(inner).copied().take(DEEPEST).collect();
                 // A sensitive variable's value shows in the masks, but one that is secret by use may not.

@@ -1,0 +1,32 @@
+//! Shares work among threads that end with the call.
+
+use std::num::NonZero;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+/// More would only wait for memory.
+const MOST: usize = 4;
+/// Enough for a value at the limit of nesting.
+const STACK: usize = 8 << 20;
+
+/// How many threads are worth having here, the caller's included.
+pub fn count() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get).min(MOST)
+}
+
+/// Does each job on a thread of its own, or on the caller's if no more can be started. Results keep their order.
+pub fn map<J: Send, T: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(J) -> T + Sync) -> Vec<T> {
+    let jobs: Vec<_> = jobs.into_iter().collect();
+    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
+    let helpers = jobs.len().saturating_sub(1);
+    let queue = Mutex::new(jobs.into_iter().zip(&mut results));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let drain = || std::iter::from_fn(next).for_each(|(job, result)| *result = Some(work(job)));
+    thread::scope(|scope| {
+        for _ in 0..helpers {
+            let _ = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, drain);
+        }
+        drain();
+    });
+    results.into_iter().flatten().collect()
+}
