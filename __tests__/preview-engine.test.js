@@ -38,6 +38,9 @@ describeWith("pulumi")("a preview from the real engine", () => {
     save("preview.json", ["--json", "--show-secrets", "--save-plan", engine.path("saved.json")]);
     save("long.json", ["--json", "--show-replacement-steps", "--show-sames", "--show-reads"]);
     save("refreshed.json", ["--json", "--refresh"]);
+    const refresh = ["refresh", "--preview-only", "--json", "--stack", "dev"];
+    const drift = execFileSync("pulumi", refresh, { cwd: engine.path("project"), env: engine.env });
+    fs.writeFileSync(engine.path("drift.json"), drift);
   });
   afterAll(() => engine.remove());
 
@@ -50,9 +53,20 @@ describeWith("pulumi")("a preview from the real engine", () => {
   });
 
   test("keeps a refresh apart from the changes", () => {
-    const { changes, totals } = report("refreshed.json");
+    const { changes, drift, totals } = report("refreshed.json");
+    expect(drift).toMatchObject({ idle: "update" });
     expect(changes).toMatchObject({ idle: "update", vm: "replace", retired: "delete" });
     expect(totals).toMatchObject({ add: 3, destroy: 2 });
+  });
+
+  test("of a refresh has only drift, and any other warns a gate on drift", () => {
+    const { changes, drift } = report("drift.json");
+    expect([changes, drift.idle]).toEqual([{}, "update"]);
+    const [refresh, preview] = ["drift.json", "preview.json"].map((file) =>
+      propmark("show", file, ...known, "--fail-on", "drift"),
+    );
+    expect([refresh.status, preview.status]).toEqual([1, 0]);
+    expect([refresh, preview].map(({ stderr }) => stderr.includes("can miss drift"))).toEqual([false, true]);
   });
 
   test("loses the copies of its old and new secrets, and redacting it leaves no leak", () => {

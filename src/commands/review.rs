@@ -3,9 +3,12 @@
 use crate::codec::printable;
 use crate::error::Result;
 use crate::formats::{Documents, Input, Options, Outcome, Storage};
-use crate::model::{ChangeSet, ResourceChange};
+use crate::model::{ChangeSet, ResourceChange, Tool};
 use crate::report::plan::{self, Gate, Plan, RenderOptions, Review};
 use crate::value::Value;
+
+const MISSES_DRIFT: &str =
+    "a preview can miss drift; for a gate on it, give the output of `pulumi refresh --preview-only --json`";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Shown {
@@ -21,12 +24,15 @@ pub fn show(
     gates: &[Gate],
 ) -> Result<Outcome<Shown>> {
     let mut storage = Storage::default();
-    let documents = Documents::open(&mut storage, inputs, options)?;
+    let mut documents = Documents::open(&mut storage, inputs, options)?;
     let mut reviews = Vec::new();
     for index in 0..documents.all.len() {
         let format = documents.all[index].format;
         let real = changes(&documents, index, documents.all[index].root)?;
         let redacted = documents.redacted(index, |section| format.tells_of_changes(section));
+        if gates.contains(&Gate::Drift) && real.tool == Tool::Pulumi && !real.refresh_only {
+            documents.all[index].warnings.push(MISSES_DRIFT.to_owned());
+        }
         let document = &documents.all[index];
         let plan = Plan {
             name: document.name,

@@ -14,6 +14,8 @@ const HALVES: [&str; 5] =
     ["create-replacement", "read-replacement", "import-replacement", "delete-replaced", "discard-replaced"];
 /// The engine's own bookkeeping.
 const INTERNAL: [&str; 3] = ["remove-pending-replace", "diff", "extend-parameterize"];
+/// Stands for the address of a resource that a refresh only counts.
+const UNNAMED: &str = "(a resource that the preview does not name)";
 
 fn op(step: Value<'_>) -> &str {
     text(step, "op")
@@ -29,11 +31,17 @@ struct Course {
     creates: Option<usize>,
     deletes: Option<usize>,
     imports: bool,
+    /// Where its first step stands that is no refresh.
+    first: Option<usize>,
 }
 
 fn courses<'a>(steps: &[Value<'a>]) -> HashMap<&'a str, Course> {
     let mut courses: HashMap<_, Course> = HashMap::default();
     for (index, &step) in steps.iter().enumerate() {
+        if op(step) != "refresh" {
+            let former = step.at("oldState").at("urn").as_str().unwrap_or(text(step, "urn"));
+            courses.entry(former).or_default().first.get_or_insert(index);
+        }
         let course = courses.entry(text(step, "urn")).or_default();
         match op(step) {
             "same" | "create" | "update" => course.last = Some(index),
@@ -49,7 +57,13 @@ fn courses<'a>(steps: &[Value<'a>]) -> HashMap<&'a str, Course> {
 
 pub fn read<'a>(arena: &'a Arena, root: Value<'a>) -> ChangeSet<'a> {
     let steps = root.at("steps").items();
-    let (courses, mut set) = (courses(steps), ChangeSet { tool: Tool::Pulumi, ..ChangeSet::default() });
+    let courses = courses(steps);
+    // The stack itself is always listed, and only `pulumi refresh` gives it no step after its refresh.
+    let refresh_only = steps.iter().any(|&step| {
+        text(step.at("oldState"), "type") == "pulumi:pulumi:Stack"
+            && courses[text(step, "urn")].first.is_none()
+    });
+    let mut set = ChangeSet { tool: Tool::Pulumi, refresh_only, ..ChangeSet::default() };
     for (index, &step) in steps.iter().enumerate() {
         let course = &courses[text(step, "urn")];
         let is_half = HALVES.contains(&op(step)) && course.replace.is_some();
@@ -67,16 +81,24 @@ pub fn read<'a>(arena: &'a Arena, root: Value<'a>) -> ChangeSet<'a> {
         // A refresh that finds drift may be listed as an update or a delete, ahead of the resource's own step.
         let precedes =
             matches!(op(step), "update" | "delete") && course.last.is_some_and(|last| last > index);
-        if op(step) == "refresh" || (precedes && !is_leftover) {
+        if refresh_only || op(step) == "refresh" || (precedes && !is_leftover) {
+            let next = course.first.filter(|&first| first > index).map(|first| steps[first]);
             set.drift.push(Drift {
-                change: as_drift(arena, step, change),
+                change: as_drift(arena, step, next, change),
                 relevant_paths: vec![Pattern::default()],
             });
         } else {
             set.changes.push(change);
         }
     }
-    set.refresh_only = set.changes.is_empty() && !set.drift.is_empty();
+    if refresh_only {
+        // Pulumi 3.125 lists a resource that is gone as it lists one that is unchanged, and counts it apart.
+        let gone = root.at("changeSummary").at("delete").as_index().unwrap_or(0).min(steps.len());
+        let named = set.drift.iter().filter(|it| it.change.action == Action::Delete).count();
+        let unnamed =
+            Drift { change: ResourceChange::new(UNNAMED, Action::Delete), relevant_paths: Vec::new() };
+        set.drift.extend(std::iter::repeat_n(unnamed, gone.saturating_sub(named)));
+    }
     for &diagnostic in root.at("diagnostics").items() {
         let severity = text(diagnostic, "severity");
         if severity == "error" {
@@ -144,17 +166,34 @@ fn change<'a>(arena: &'a Arena, step: Value<'a>, action: Action) -> ResourceChan
     }
 }
 
-/// A refresh changes the outputs.
-fn as_drift<'a>(arena: &'a Arena, step: Value<'a>, mut change: ResourceChange<'a>) -> ResourceChange<'a> {
-    let [old, new] = ["oldState", "newState"].map(|state| step.at(state).get("outputs"));
-    if let Some((old, new)) = old.zip(new) {
-        (change.before, change.after) = (shown(arena, old), shown(arena, new));
-        change.withheld_paths.clear();
+/// A refresh changes the outputs. Under `preview --refresh` its own step may be listed before they are known, and
+/// then only the resource's `next` step shows what it found.
+fn as_drift<'a>(
+    arena: &'a Arena,
+    step: Value<'a>,
+    next: Option<Value<'a>>,
+    mut change: ResourceChange<'a>,
+) -> ResourceChange<'a> {
+    let outputs = |step: Value<'a>, state| step.at(state).get("outputs").map(|it| shown(arena, it));
+    if let Some((old, new)) = outputs(step, "oldState").zip(outputs(step, "newState")) {
+        (change.before, change.after) = (old, new);
     }
+    if let Some(next) =
+        next.filter(|_| change.action == Action::Keep && change.before.same_data(change.after))
+    {
+        if op(next) == "create" {
+            change.after = Value::NULL;
+        } else if let Some((old, new)) = outputs(step, "oldState").zip(outputs(next, "oldState")) {
+            (change.before, change.after) = (old, new);
+        }
+    }
+    let listed = listed::of(step);
     if change.after.is_null() {
         change.action = Action::Delete;
-    } else if !change.before.same_data(change.after) {
+    } else if change.action == Action::Update || !listed.is_empty() || !change.before.same_data(change.after)
+    {
         change.action = Action::Update;
+        change.withheld_paths = listed::withheld(change.before, change.after, &listed);
     }
     change
 }

@@ -265,6 +265,41 @@ fn a_refresh_is_drift_also_when_listed_as_a_delete() {
     });
 }
 
+/// A step of an unchanged program, between these outputs.
+fn refreshing(op: &str, old: &Json, new: &Json) -> Json {
+    let mut step = step(op, &json!({}), &json!({}));
+    (step["oldState"]["outputs"], step["newState"]["outputs"]) = (old.clone(), new.clone());
+    step
+}
+
+fn drift(subject: &Json) -> Vec<Action> {
+    let drifted = |set: ChangeSet| set.drift.iter().map(|drift| drift.change.action).collect::<Vec<_>>();
+    changes(subject, drifted).into_iter().filter(|action| *action != Action::Keep).collect()
+}
+
+#[test]
+fn what_a_refresh_found_is_read_from_the_next_step() {
+    let (old, new) = (json!({ "a": 1 }), json!({ "a": 2 }));
+    let after_refresh = |next| drift(&preview(&[refreshing("refresh", &old, &old), next]));
+    assert_eq!(after_refresh(refreshing("same", &new, &Json::Null)), [Action::Update]);
+    assert_eq!(after_refresh(step("create", &Json::Null, &json!({}))), [Action::Delete]);
+    assert_eq!(after_refresh(refreshing("update", &old, &Json::Null)), []);
+}
+
+#[test]
+fn a_refresh_alone_has_only_drift_and_counts_what_is_gone() {
+    let state = json!({ "urn": "stack", "type": "pulumi:pulumi:Stack" });
+    let stack = json!({ "op": "refresh", "urn": "stack", "oldState": state, "newState": state });
+    let hidden = json!({ "password": "[secret]" });
+    let subject = preview(&[stack, refreshing("update", &hidden, &hidden)]);
+    let subject = with(subject, &json!({ "changeSummary": { "delete": 1 } }));
+    assert_eq!(drift(&subject), [Action::Update, Action::Delete]);
+    changes(&subject, |set| {
+        assert!(set.refresh_only && set.changes.is_empty());
+        assert_eq!(set.drift[1].change.withheld_paths, [Pattern::parse("password").unwrap()]);
+    });
+}
+
 #[test]
 fn the_deletion_of_a_leftover_is_no_drift() {
     let mut leftover = step("delete", &json!({}), &Json::Null);
