@@ -110,6 +110,12 @@ test("a remediation is listed, not applied", () => {
   expect(stdout).toContain('would remediate: rule on db.main\n  | ~ size: 10 -> 5\n  | + url: "[secret]"\n');
 });
 
+test("a remediation that cuts a secret prints no piece of it", () => {
+  const remediateResource = "({ props }) => ({ ...props, hint: 'is ' + props.password.slice(0, 11) })";
+  const file = pack(`{ enforcementLevel: "remediate", remediateResource: ${remediateResource} }`);
+  expect(check(file, plan).stdout).toContain('+ hint: "is [secret]"');
+});
+
 test("the user's config lies over the pack's initial one and its defaults", () => {
   const file = pack(
     `{

@@ -2,12 +2,13 @@
 // not applied, so the validators see what the document holds.
 
 import type { PolicyPackConfig } from "@pulumi/policy";
+import { Source } from "../draft/source";
 import { isObject } from "../envelope";
 import { PropmarkError, check } from "../errors";
 import { checkDefinition, splitConfig } from "../policy/definition";
 import type { AnyPolicy } from "../policy/definition";
 import { configure, withRequest } from "../policy/local";
-import type { TestResource } from "../policy/local";
+import type { RequestOptions, TestResource } from "../policy/local";
 import { Pack } from "../policy/pack";
 import type { Finding } from "../policy/pack";
 import type { Request } from "../policy/resource";
@@ -61,12 +62,17 @@ function insisting({ definition, sdk }: Loaded): Loaded {
 }
 
 /** Leaves scrubbing to the command, which knows the secrets of all the documents, and what is public. */
-function unscrubbed(request: Request): Request {
-  const asIs = (text: string) => text;
-  request.source.scrub = asIs;
-  request.source.scrubMessage = asIs;
-  return request;
+class Verbatim extends Source {
+  override scrub(text: string): string {
+    return text;
+  }
+
+  override scrubMessage(text: string): string {
+    return text;
+  }
 }
+
+const VERBATIM: RequestOptions = { makeSource: (open) => new Verbatim(open) };
 
 export function preparePack(loaded: Loaded, config: unknown): Pack {
   checkDefinition(loaded.definition);
@@ -108,13 +114,13 @@ export async function judge(pack: Pack, document: number, resources: Resources):
   for (const resource of resources) {
     try {
       if (remediates) await withRequest([resource], (request) => remediate(request, resource.urn));
-      note(await withRequest([resource], (request) => pack.validate(unscrubbed(request))), resource.urn);
+      note(await withRequest([resource], (request) => pack.validate(request), VERBATIM), resource.urn);
     } catch (error) {
       if (!(error instanceof PropmarkError)) throw error;
       throw new PropmarkError(error.code, `${resource.urn}: ${error.message}`);
     }
   }
   const stack = resources.map((one): TestResource => ({ ...one, props: one.outputs ?? one.props }));
-  note(await withRequest(stack, (request) => pack.validateStack(unscrubbed(request))));
+  note(await withRequest(stack, (request) => pack.validateStack(request), VERBATIM));
   return results;
 }

@@ -4,10 +4,10 @@ import type { NativeCheck, Subject } from "../../native/binding";
 import type { Job, Result } from "../check/protocol";
 import { runPack, withoutBytes } from "../check/spawn";
 import { PropmarkError, check } from "../errors";
-import { ALL_FORMATS, printing } from "../printing";
+import { ALL_FORMATS } from "../printing";
 import type { Command } from "./arguments";
 import { read } from "./files";
-import { SECRET_FLAGS, SECRET_USAGE, binding, filesOf, optionsOf } from "./inputs";
+import { SECRET_FLAGS, SECRET_USAGE, binding, filesOf, optionsOf, style } from "./inputs";
 
 /** The documents of one Pulumi stack, or all others, with the variables that tell a pack which stack it is. */
 interface Group {
@@ -50,8 +50,7 @@ const checkDocuments: Command = {
     "Run a policy pack on plans, previews, state or stack exports. Exits 1 if a mandatory policy is violated or undecided.",
   async run([pack, ...names], flags) {
     const { core, native } = binding();
-    const plain = flags["no-color"] || (flags.output ?? "-") !== "-";
-    const style = printing({ format: flags.format, color: plain ? false : undefined }, ALL_FORMATS);
+    const how = style(flags, ALL_FORMATS);
     check(
       existsSync(pack) && !pack.endsWith(".json"),
       "the first argument must be a policy pack: its folder, or its file of TypeScript or JavaScript",
@@ -64,7 +63,7 @@ const checkDocuments: Command = {
       typeof value !== "string" ? value : (key === "message" ? withoutBytes(value) : value).toWellFormed(),
     );
     const gate = { allowUndecided: flags["allow-undecided"] ?? false };
-    const { text, failed, warnings } = core(() => checking.report(results, gate, style));
+    const { text, failed, warnings } = core(() => checking.report(results, gate, how));
     return { output: text, warnings, found: failed };
   },
 };

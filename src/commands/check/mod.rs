@@ -165,17 +165,26 @@ impl Check {
             let name = edit.path.last().and_then(|step| step.key()).unwrap_or_default();
             finder.learn(Value::object(arena, edit.after.map(|after| (name, after))));
         }
-        let show =
-            |value: Option<Value<'a>>| value.map(|it| json::write(secrets::redact(arena, &finder, it)));
+        let show = |value: Value<'a>| secrets::redact(arena, &finder, value);
         let redact = |edit: edits::Edit<'a>| Edit {
             path: print_path(&finder, edit.path),
-            before: show(edit.before.map(|it| it.marked_if(edit.after.is_some_and(Value::is_secret)))),
-            after: show(edit.after),
+            before: edit.before.map(|it| {
+                json::write(show(it.marked_if(!it.is_null() && edit.after.is_some_and(Value::is_secret))))
+            }),
+            after: edit.after.map(|it| json::write(without_excerpts(arena, &finder, show(it)))),
         };
         let changed = all.into_iter().filter(|(_, edits)| !edits.is_empty());
         changed
             .map(|(about, edits)| Remediation { about, edits: edits.into_iter().map(redact).collect() })
             .collect()
+    }
+}
+
+/// A remediation can cut a secret, as a message can quote a piece of one.
+fn without_excerpts<'a>(arena: &'a Arena, finder: &Finder, value: Value<'a>) -> Value<'a> {
+    match value.as_str() {
+        Some(text) => Value::string(arena, &finder.scrub_message(text)),
+        None => value.map(arena, |_, child| without_excerpts(arena, finder, child)),
     }
 }
 
