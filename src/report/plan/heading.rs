@@ -143,20 +143,20 @@ fn reason(change: &ResourceChange) -> Option<String> {
     })
 }
 
-/// What changes although the resource's lines do not show it.
-pub fn remarks(change: &ResourceChange, verdict: &Verdict) -> Vec<String> {
-    let mut remarks = Vec::new();
-    if change.action == Action::Update && !verdict.rules.is_empty() {
+/// Says that an update has differences besides those in its lines.
+pub fn excused(change: &ResourceChange, verdict: &Verdict) -> Option<String> {
+    (change.action == Action::Update && !verdict.rules.is_empty()).then(|| {
         let rules = first_few(verdict.rules.iter().map(|pattern| rule(pattern).to_owned()), NAMED);
-        remarks.push(format!("the rules for {rules} excuse differences, which will still be applied"));
-    }
+        format!("the rules for {rules} excuse differences, which will still be applied")
+    })
+}
+
+/// Names the paths that change although the resource's lines cannot show it.
+pub fn unseen(change: &ResourceChange) -> Option<String> {
     let unseen = change.withheld_paths.iter().filter(|path| !reaches_secret(change.after, path));
     let unseen: Vec<_> = unseen.map(|path| rule(&path.to_string()).to_owned()).collect();
-    if !unseen.is_empty() {
-        remarks
-            .push(format!("listed as changed, without the values: {}", first_few(unseen.into_iter(), NAMED)));
-    }
-    remarks
+    (!unseen.is_empty())
+        .then(|| format!("listed as changed, without the values: {}", first_few(unseen.into_iter(), NAMED)))
 }
 
 fn reaches_secret(mut value: Value, path: &Pattern) -> bool {

@@ -52,7 +52,8 @@ impl<'a> Layout<'a> {
         relevant: Option<&[Pattern]>,
     ) -> Rendering<'a> {
         let relevant = relevant.filter(|_| self.format == Format::Text);
-        if self.format == Format::Json || relevant.is_some_and(<[_]>::is_empty) {
+        let has_values = !change.before.is_null() || !change.after.is_null();
+        if self.format == Format::Json || relevant.is_some_and(<[_]>::is_empty) || !has_values {
             return Rendering::default();
         }
         let node = self.compare(change, relevant);
@@ -101,18 +102,19 @@ impl<'a> Layout<'a> {
         mut node: Node<'a>,
         cause: Cause,
     ) -> Rendering<'a> {
-        let remarks = heading::remarks(change, verdict);
         if self.format == Format::Markdown {
             let attributes = trim::resource(&mut node, change);
-            self.lines.contents(&node, Manner { in_full: change.import.is_some(), ..Manner::default() });
-            for remark in remarks {
+            let manner = Manner { in_full: change.import.is_some(), narrow: true, ..Manner::default() };
+            self.lines.contents(&node, manner);
+            if let Some(remark) = heading::unseen(change) {
                 self.lines.start(INDENT, "", format!("# {remark}"));
             }
             return Rendering { lines: self.lines.take(), attributes };
         }
         // Terraform sets what it forgets one column to the left, and OpenTofu lists all of its attributes.
         let outdent = usize::from(change.action.forgets() && self.tool == Tool::Terraform);
-        let asides = remarks.into_iter().map(|remark| format!("({remark})"));
+        let remarks = [heading::excused(change, verdict), heading::unseen(change)];
+        let asides = remarks.into_iter().flatten().map(|remark| format!("({remark})"));
         for comment in heading::comments(change, self.tool, cause).into_iter().chain(asides) {
             self.lines.start(2 - outdent, "", format!("# {comment}"));
         }

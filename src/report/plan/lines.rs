@@ -13,6 +13,8 @@ pub const INDENT: usize = 4;
 pub const KNOWN_LATER: &str = "# known after apply: ";
 /// How many of the attributes that become unknown a line names.
 const PENDING: usize = 6;
+/// The columns that a block of code in a comment shows.
+const NARROW: usize = 100;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Line {
@@ -39,6 +41,8 @@ pub struct Manner {
     pub quiet: bool,
     /// Says that it forces replacement, for an outer value that cannot.
     pub forces: bool,
+    /// Gives a long old and new text a line each, where a reader would have to scroll to see both.
+    pub narrow: bool,
 }
 
 impl Manner {
@@ -82,7 +86,7 @@ impl Lines {
         let column = manner.column;
         match &node.body {
             Body::Scalar(old, new) => match node.edit {
-                Edit::Update => self.add(&[&quote::scalar(*old), " -> ", &quote::scalar(*new), forces]),
+                Edit::Update => self.update([old, new].map(|side| quote::scalar(*side)), manner, forces),
                 Edit::Delete if old.is_null() => self.add(&["null", forces]),
                 Edit::Delete => self.add(&[&quote::scalar(*old), null, forces]),
                 _ => self.add(&[&quote::scalar(*new), forces]),
@@ -123,6 +127,18 @@ impl Lines {
                 self.start(column, "", "}");
             }
         }
+    }
+
+    fn update(&mut self, [old, new]: [String; 2], manner: Manner, forces: &str) {
+        let is_wide = |line: &&mut Line| line.column + line.text.len() + old.len() + new.len() > NARROW;
+        let Some(line) = self.all.last_mut().filter(|line| manner.narrow && line.sign == "~").filter(is_wide)
+        else {
+            return self.add(&[&old, " -> ", &new, forces]);
+        };
+        line.sign = "-";
+        let (column, lead) = (line.column, line.text.clone());
+        self.add(&[&old]);
+        self.start(column, "+", [&lead, &new, forces].concat());
     }
 
     /// Adds what stands between a block's braces.

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use super::layout::{Layout, Rendering};
 use super::lines::Line;
 use super::verdict::{Differences, Verdict};
@@ -99,6 +101,8 @@ impl<'a> Review<'a> {
         let invocations = redacted.invocations.iter().map(|one| (*one, layout.invocation(one))).collect();
         let output_lines = layout.outputs(&redacted.outputs);
         layout.check_size()?;
+        let (mut diagnostics, mut seen) = (redacted.diagnostics, HashSet::default());
+        diagnostics.retain(|text| seen.insert(*text));
         Ok(Self {
             name: plan.name.to_owned(),
             tool,
@@ -110,7 +114,7 @@ impl<'a> Review<'a> {
             invocations,
             failed_checks: redacted.failed_checks,
             deferred: redacted.deferred,
-            diagnostics: redacted.diagnostics,
+            diagnostics,
             warnings: plan.warnings,
         })
     }
@@ -157,7 +161,10 @@ impl<'a> Judge<'_, 'a> {
         paths: Paths,
     ) -> Result<Item<'a>> {
         let updates = real.action == Action::Update;
-        let marks_only = updates && real.withheld_paths.is_empty() && real.before.same_data(real.after);
+        let marks_only = updates
+            && real.withheld_paths.is_empty()
+            && real.before.same_data(real.after)
+            && (real.before.contains_secret() || real.after.contains_secret());
         let rules = (self.plan.rules)(real).filter(|_| updates || paths == Paths::Wanted);
         let mut verdict = Verdict::default();
         if rules.is_some() || paths == Paths::Wanted {

@@ -240,9 +240,37 @@ fn a_comment_gives_resources_one_diff_only_if_it_is_each_ones() {
     };
     let plan = plan_of(vec![update("t.a", 2), update("t.b", 2), update("t.odd", 3), update("t.c", 2)]);
     let text = printed(arena, plan, "{}", Format::Markdown);
-    for once in ["1 -> 2", "1 -> 3", "t.a", "t.b", "t.c", "t.odd", "3 resources"] {
+    for once in ["1 -> 2", "1 -> 3", "t.a", "t.b", "t.c", "t.odd", "3 ×"] {
         assert_eq!(text.matches(once).count(), 1, "{once} in {text}");
     }
+}
+
+#[test]
+fn a_comment_folds_many_of_one_kind_and_puts_the_odd_one_before_them() {
+    let arena = &Arena::new();
+    let delete = |type_name, address| ResourceChange {
+        type_name,
+        address,
+        ..change(arena, Action::Delete, r#"{"n": 1}"#, "null")
+    };
+    let queues = (0..12).map(|index| delete("queue", arena.alloc_str(&format!("queue.q[{index}]"))));
+    let text =
+        printed(arena, plan_of(queues.chain([delete("db", "db.main")]).collect()), "{}", Format::Markdown);
+    let places = ["db.main", "<b>12 ×</b> <code>queue</code>", "queue.q[0]", "queue.q[11]"];
+    assert!(places.map(|place| text.find(place).unwrap()).is_sorted(), "{text}");
+    assert_eq!(text.matches("<details").count(), text.matches("</details>").count());
+}
+
+#[test]
+fn a_comment_sets_a_long_new_text_below_the_old_and_leaves_out_unchanged_tags() {
+    let arena = &Arena::new();
+    let long = "x".repeat(50);
+    let side = |n| format!(r#"{{"image": "{long}:{n}", "tags": {{"Name": "web", "v": {n}}}}}"#);
+    let update = change(arena, Action::Update, &side(1), &side(2));
+    let text = printed(arena, plan_of(vec![update]), "{}", Format::Markdown);
+    let body =
+        format!("- image = \"{long}:1\"\n+ image = \"{long}:2\"\n! tags  = {{\n!     v = 1 -> 2\n  }}\n");
+    assert!(text.contains(&body), "{text}");
 }
 
 /// The members of an object that can be spelled in several ways, and the rules that say so.

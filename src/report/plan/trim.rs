@@ -15,6 +15,12 @@ pub fn resource<'a>(node: &mut Node<'a>, change: &ResourceChange<'a>) -> Vec<&'a
     if change.import.is_none() {
         attributes.retain(|entry| entry.node.edit != Edit::Keep);
         blocks.retain(|entry| entry.node.edit != Edit::Keep);
+        // Terraform prints all of these, to tell which resource this is. Here its line does.
+        for entry in attributes.iter_mut().filter(|entry| entry.name == "tags") {
+            if let Body::Collection(_, tags) = &mut entry.node.body {
+                tags.retain(|tag| tag.node.edit != Edit::Keep);
+            }
+        }
     }
     blocks.iter_mut().for_each(nested_block);
     let changed = attributes.iter().chain(&*blocks).filter(|entry| entry.node.edit != Edit::Keep);

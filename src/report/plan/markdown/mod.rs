@@ -1,11 +1,13 @@
 //! Prints reviews as one comment on a pull request.
 //!
-//! Each resource stands once, as a line that unfolds to its diff. What is destroyed in any plan comes first, and
-//! resources whose diffs are the same share one. The lines are HTML, since Markdown is not read in a `<summary>`.
+//! Each resource stands once, as a line that unfolds to its diff. What is destroyed in any plan comes first.
+//! Resources whose diffs are the same share one, and many of one kind share a fold. The lines are HTML, since
+//! Markdown is not read in a `<summary>`.
 
 mod summary;
 
 use std::fmt::Write as _;
+use std::hash::Hash;
 
 use foldhash::HashMap;
 
@@ -17,21 +19,26 @@ use super::totals::{Totals, counted, first_few};
 use crate::error::{Code, Error, Result};
 use crate::model::{Action, Completeness};
 use crate::report::print::{fence, html_block_code as code, safe};
-use summary::{NAMED, attributes, inline, label, suppressed, why};
+use summary::{NAMED, attributes, inline, label, several, suppressed, why};
 
 /// The fewest and the most resources that share a diff. A larger group might not fit into what room is left.
 const GROUP: std::ops::RangeInclusive<usize> = 3..=50;
+/// Among many changes, this many of one kind share a fold, so that they do not bury the others.
+const CROWD: usize = 5;
 /// The most lines of a replacement or an update that are shown unfolded.
 const UNFOLDED: usize = 12;
-/// With more changes than this, the updates stay folded, so that the list can be taken in at a glance.
+/// With more changes than this, every diff stays folded, so that the list can be taken in at a glance.
 const FEW_CHANGES: usize = 10;
+/// What opens and what closes the inside of a fold that holds other folds.
+const INDENTED: &str = "<dl><dt></dt><dd>\n";
+const END_OF_FOLD: &str = "</dd></dl></details>\n";
 
 pub fn page(reviews: &[Review], comment_id: Option<&str>) -> Result<Page> {
     let totals = Totals::of(reviews);
     let headline = totals.counts().map_or(totals.no_counts().to_owned(), |counts| format!("Plan: {counts}"));
     let mut parts = vec![Part::Fixed(format!("{}\n### {headline}\n", marker(comment_id)?))];
-    let several = reviews.len() > 1;
-    let plans = several.then(|| counted(reviews.len(), "plan"));
+    let has_several = reviews.len() > 1;
+    let plans = has_several.then(|| counted(reviews.len(), "plan"));
     let besides = plans.into_iter().chain(besides(totals)).collect::<Vec<_>>().join(" · ");
     if !besides.is_empty() {
         parts.push(Part::Fixed(format!("\n{besides}\n")));
@@ -42,14 +49,14 @@ pub fn page(reviews: &[Review], comment_id: Option<&str>) -> Result<Page> {
     let titles = titles(reviews);
     let plans = reviews.iter().zip(&titles).map(|(review, title)| Printer {
         review,
-        title: several.then_some(title),
-        unfolds_updates: few,
+        title: has_several.then_some(title),
+        few,
     });
     parts.push(Part::titled("\n#### Warnings\n\n", plans.clone().flat_map(|plan| plan.notices())));
     let mut destroys: Vec<_> = plans.clone().flat_map(|plan| plan.destroys()).collect();
-    destroys.sort_by_key(|piece| piece.topic);
-    parts.push(Part::titled("\n#### Destroyed or replaced\n\n", destroys.into_iter().map(Part::Piece)));
-    if several {
+    destroys.sort_by_key(|entry| entry.rank);
+    parts.push(Part::titled("\n#### Destroyed or replaced\n\n", destroys.into_iter().map(|it| it.part)));
+    if has_several {
         parts.push(Part::titled("\n#### By plan\n\n", plans.map(|plan| plan.fold())));
     } else {
         let title = if totals.destroy > 0 { "\n#### Other changes\n\n" } else { "\n" };
@@ -104,7 +111,21 @@ struct Printer<'r, 'a> {
     review: &'r Review<'a>,
     /// None for the only plan.
     title: Option<&'r String>,
-    unfolds_updates: bool,
+    /// All the plans together have few changes.
+    few: bool,
+}
+
+/// The line of one resource or of several.
+struct Entry {
+    /// The riskiest come first. Among equals, what is unlike the rest comes before the groups.
+    rank: (Action, bool, bool),
+    part: Part,
+}
+
+impl Entry {
+    fn of(items: &[&Item], part: Part) -> Self {
+        Self { rank: (items[0].change.action, items[0].marks_only, items.len() > 1), part }
+    }
 }
 
 impl Printer<'_, '_> {
@@ -137,16 +158,9 @@ impl Printer<'_, '_> {
         told.chain(checks).chain(deferred).collect()
     }
 
-    fn destroys(&self) -> Vec<Piece> {
-        let piece = |item: &Item| {
-            let ((icon, verb), change) = (label(item, Cause::Planned), &item.change);
-            let line =
-                format!("{icon} <b>{verb}</b> {}{}{}", code(change.address), self.origin(), why(change, ""));
-            let short = change.action.replaces() && item.rendering.lines.len() <= UNFOLDED;
-            let fold = if short { Fold::Open } else { Fold::Closed };
-            folded(Topic::of(change.action), &line, &diff(&item.rendering.lines), fold)
-        };
-        self.review.planned().filter(|item| item.change.action.destroys()).map(piece).collect()
+    fn destroys(&self) -> Vec<Entry> {
+        let items = self.review.planned().filter(|item| item.change.action.destroys());
+        self.by_kind(items.collect(), Cause::Planned)
     }
 
     /// One of several plans: its totals, which unfold to all but its destroys.
@@ -164,14 +178,14 @@ impl Printer<'_, '_> {
         if changes.is_empty() && totals.suppressed == 0 && self.review.drift.is_empty() {
             return Part::Piece(folded(Topic::Plan, &line, "", Fold::Closed));
         }
-        let open = if self.unfolds_updates { " open" } else { "" };
+        let open = if self.few { " open" } else { "" };
         Part::Section(vec![
-            Part::Fixed(format!("<details{open}><summary>{line}</summary><dl><dd>\n")),
+            Part::Fixed(format!("<details{open}><summary>{line}</summary>{INDENTED}")),
             Part::piece(Topic::Plan, String::new()),
             Part::Section(changes),
             self.suppressed(),
             self.drift("#####"),
-            Part::Fixed("</dd></dl></details>\n".to_owned()),
+            Part::Fixed(END_OF_FOLD.to_owned()),
         ])
     }
 
@@ -214,40 +228,86 @@ impl Printer<'_, '_> {
         Part::titled(title, self.resources(self.review.drifted(), Cause::Drift).into_iter().chain(quiet))
     }
 
-    /// The riskiest first. Among equals, what is unlike the rest comes before the groups.
     fn resources<'i>(&self, items: impl Iterator<Item = &'i Item<'i>>, cause: Cause) -> Vec<Part> {
-        let (mut groups, mut places): (Vec<Vec<&Item>>, _) = (Vec::new(), HashMap::default());
-        for item in items {
-            let likeness = (label(item, cause), why(&item.change, ""), &item.rendering.lines);
-            let place = *places.entry(likeness).or_insert(groups.len());
-            groups.resize_with(groups.len().max(place + 1), Vec::new);
-            groups[place].push(item);
+        let (mut groups, mut others) = (Vec::new(), Vec::new());
+        for alike in grouped(items, |item| (label(item, cause), why(item, ""), &item.rendering.lines)) {
+            for group in alike.chunks(*GROUP.end()) {
+                if group.len() < *GROUP.start() {
+                    others.extend(group);
+                } else {
+                    groups.push(Entry::of(group, self.shared(group, cause)));
+                }
+            }
         }
-        let size = |group: &[&Item]| if group.len() < *GROUP.start() { 1 } else { *GROUP.end() };
-        let mut groups: Vec<_> = groups.iter().flat_map(|group| group.chunks(size(group))).collect();
-        groups.sort_by_key(|group| (group[0].change.action, group[0].marks_only, group.len() > 1));
-        groups.into_iter().map(|group| Part::Piece(self.group(group, cause))).collect()
+        let mut entries = self.by_kind(others, cause);
+        entries.append(&mut groups);
+        entries.sort_by_key(|entry| entry.rank);
+        entries.into_iter().map(|entry| entry.part).collect()
     }
 
-    fn group(&self, items: &[&Item], cause: Cause) -> Piece {
+    /// A line for each resource, and a fold around those that crowd the rest.
+    fn by_kind<'i>(&self, items: Vec<&'i Item<'i>>, cause: Cause) -> Vec<Entry> {
+        let kind = |item: &'i Item<'i>| (label(item, cause), item.change.type_name, attributes(item));
+        let mut entries = Vec::new();
+        for items in grouped(items, kind) {
+            if self.few || items.len() < CROWD {
+                entries.extend(items.chunks(1).map(|one| Entry::of(one, self.shared(one, cause))));
+                continue;
+            }
+            let reasons = items.iter().map(|item| why(item, &attributes(item)));
+            let common = reasons.reduce(|all, one| if all == one { all } else { String::new() });
+            let line = self.line(items[0], &several(&items), cause) + &common.unwrap_or_default();
+            let inner = items.chunks(1).map(|one| self.shared(one, cause));
+            let inner = inner.chain([Part::Fixed(END_OF_FOLD.to_owned())]);
+            entries.push(Entry::of(
+                &items,
+                Part::titled(format!("<details><summary>{line}</summary>{INDENTED}"), inner),
+            ));
+        }
+        entries
+    }
+
+    /// What happens to a subject. A destroy stands outside its plan's fold, so it names the plan.
+    fn line(&self, item: &Item, subject: &str, cause: Cause) -> String {
+        let (icon, verb) = label(item, cause);
+        if cause == Cause::Planned && item.change.action.destroys() {
+            format!("{icon} <b>{verb}</b> {subject}{}", self.origin())
+        } else {
+            format!("{icon} {verb} {subject}")
+        }
+    }
+
+    /// One resource, or several that have the same diff.
+    fn shared(&self, items: &[&Item], cause: Cause) -> Part {
         let first = items[0];
-        let ((icon, verb), action, lines) =
-            (label(first, cause), first.change.action, &first.rendering.lines);
+        let (action, lines) = (first.change.action, &first.rendering.lines);
         let topic = if cause == Cause::Drift { Topic::Drift } else { Topic::of(action) };
-        let short = self.unfolds_updates && topic == Topic::Change(Action::Update) && lines.len() <= UNFOLDED;
-        let fold = if short { Fold::Open } else { Fold::Closed };
+        let edits = cause == Cause::Planned && (action == Action::Update || action.replaces());
+        let fold = if self.few && edits && lines.len() <= UNFOLDED { Fold::Open } else { Fold::Closed };
         let (why, diff) = match inline(first).filter(|_| fold == Fold::Closed) {
-            Some(changes) => (why(&first.change, &changes), String::new()),
-            None => (why(&first.change, &attributes(first)), diff(lines)),
+            Some(changes) => (why(first, &changes), String::new()),
+            None => (why(first, &attributes(first)), diff(lines)),
         };
         if items.len() == 1 {
-            return folded(topic, &format!("{icon} {verb} {}{why}", code(first.change.address)), &diff, fold);
+            let line = self.line(first, &code(first.change.address), cause) + &why;
+            return Part::Piece(folded(topic, &line, &diff, fold));
         }
-        let line = format!("{icon} {verb} <b>{} resources</b> alike{why}", items.len());
+        let line = format!("{} alike{why}", self.line(first, &several(items), cause));
         let addresses: Vec<_> = items.iter().map(|item| code(item.change.address)).collect();
         let body = format!("{diff}\n<p>{}</p>\n", addresses.join("<br>"));
-        Piece { count: items.len(), ..folded(topic, &line, &body, fold) }
+        Part::Piece(Piece { count: items.len(), ..folded(topic, &line, &body, fold) })
     }
+}
+
+/// The items with equal keys together, in the order in which the keys first come.
+fn grouped<T: Copy, K: Eq + Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(T) -> K) -> Vec<Vec<T>> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::default());
+    for item in items {
+        let place = *places.entry(key(item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(item);
+    }
+    groups
 }
 
 /// A line that unfolds to a body, or only the line.

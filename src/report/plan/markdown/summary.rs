@@ -12,9 +12,21 @@ pub const NAMED: usize = 4;
 /// The most characters of an update that stand on its line.
 const INLINE: usize = 110;
 
+fn rules(item: &Item) -> String {
+    first_few(item.verdict.rules.iter().map(|rule| code(heading::rule(rule))), NAMED)
+}
+
 pub fn suppressed(item: &Item) -> String {
-    let rules = first_few(item.verdict.rules.iter().map(|rule| code(heading::rule(rule))), NAMED);
-    format!("{} — by the rules for {rules}", code(item.change.address))
+    format!("{} — by the rules for {}", code(item.change.address), rules(item))
+}
+
+/// How many resources there are, and their type if they share one.
+pub fn several(items: &[&Item]) -> String {
+    let type_name = items[0].change.type_name;
+    if type_name.is_empty() || items.iter().any(|item| item.change.type_name != type_name) {
+        return format!("<b>{} resources</b>", items.len());
+    }
+    format!("<b>{} ×</b> {}", items.len(), code(type_name))
 }
 
 /// An icon and a verb.
@@ -58,13 +70,16 @@ pub fn inline(item: &Item) -> Option<String> {
 }
 
 /// What follows a resource's address: what changes in it, and why.
-pub fn why(change: &ResourceChange, changes: &str) -> String {
+pub fn why(item: &Item, changes: &str) -> String {
+    let change = &item.change;
+    let is_excused = change.action == Action::Update && !item.verdict.rules.is_empty();
     let forcing = change.replace_paths.iter().map(|path| code(&path.to_string()));
     let imported =
         |id: Option<&str>| id.map_or("imported".to_owned(), |id| format!("imported from {}", code(id)));
     let all = [
         (forcing.len() > 0).then(|| format!("forced by {}", first_few(forcing, NAMED))),
         (!changes.is_empty()).then(|| changes.to_owned()),
+        is_excused.then(|| format!("also applies what the rules for {} excuse", rules(item))),
         reason(change).map(str::to_owned),
         (change.action == Action::CreateThenDelete).then(|| "the new one is created first".to_owned()),
         change.deposed.map(|key| format!("deposed object {}", code(key))),
