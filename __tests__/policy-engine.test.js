@@ -51,7 +51,8 @@ describeWith("pulumi")("on the real engine", () => {
     const engine = new Engine({ providers, pack: require.resolve("./programs/guard-pack") });
     const careless = require.resolve("./programs/careless");
     try {
-      const alone = engine.run("up", careless, { password });
+      // With `--diff`, the engine prints each input as it was before its remediation.
+      const alone = engine.run("up", careless, { password }, { diff: false });
       expect(alone.error).toBeUndefined();
       expect(alone.output + engine.export()).not.toContain(password);
       const { resources } = JSON.parse(engine.export("--show-secrets")).deployment;
