@@ -1,8 +1,9 @@
 //! Shares work among threads that end with the call.
 
 use std::num::NonZero;
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::thread::{self, Scope};
 
 /// More would only wait for memory.
 const MOST: usize = 4;
@@ -14,6 +15,27 @@ pub fn count() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get).min(MOST)
 }
 
+/// Does one job here while another thread takes what it sends. If none can be started, that comes afterwards.
+pub fn pipe<M: Send, T>(send: impl FnOnce(&Sender<M>) -> T, take: impl FnMut(M) + Send) -> T {
+    let (sender, receiver) = mpsc::channel();
+    let taker = Mutex::new((receiver, take));
+    let drain = || {
+        let (receiver, take) = &mut *taker.lock().unwrap_or_else(PoisonError::into_inner);
+        receiver.iter().for_each(take);
+    };
+    thread::scope(|scope| {
+        start(scope, drain);
+        let result = send(&sender);
+        drop(sender);
+        drain();
+        result
+    })
+}
+
+fn start<'s>(scope: &'s Scope<'s, '_>, work: impl FnOnce() + Send + 's) {
+    let _ = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+}
+
 /// Does each job on a thread of its own, or on the caller's if no more can be started. Results keep their order.
 pub fn map<J: Send, T: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(J) -> T + Sync) -> Vec<T> {
     let jobs: Vec<_> = jobs.into_iter().collect();
@@ -23,9 +45,7 @@ pub fn map<J: Send, T: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(J)
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let drain = || std::iter::from_fn(next).for_each(|(job, result)| *result = Some(work(job)));
     thread::scope(|scope| {
-        for _ in 0..helpers {
-            let _ = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, drain);
-        }
+        (0..helpers).for_each(|_| start(scope, drain));
         drain();
     });
     results.into_iter().flatten().collect()

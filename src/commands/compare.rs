@@ -1,13 +1,13 @@
 //! `diff`: compares two JSON files. A file that is a plan, state or stack export keeps its secrets hidden.
 
 use crate::codec::{json, text};
+use crate::diff;
 use crate::diff::carry::by_position;
-use crate::diff::{self, Diff};
 use crate::error::Result;
 use crate::formats::{self, Documents, Input, Options, Outcome, Storage};
 use crate::report::diff::{RenderOptions, render};
 use crate::rules::Rules;
-use crate::secrets::{Finder, input};
+use crate::secrets::input;
 use crate::value::marks::without_marks;
 use crate::value::{Arena, Value};
 
@@ -39,16 +39,21 @@ pub fn compare(
     let mut storage = Storage::default();
     let documents = Documents::open(&mut storage, &inputs, options)?;
     let mut comparable = (0..documents.all.len()).map(|index| documents.comparable(index));
-    let mut values = Vec::new();
+    let (mut values, mut finder) = (Vec::new(), documents.finder().clone());
     for (name, tree, is_document) in sides {
         let marked = is_document.then(|| comparable.next()).flatten().unwrap_or(tree);
         let value = input::from_wire(arena, without_marks(arena, marked))
             .map_err(|error| documents.finder().scrub_error(error).context(name))?;
+        // A document's own secrets are learnt already, and only as far as the config allows.
+        rules.mark_and_learn(
+            arena,
+            if is_document { without_marks(arena, value) } else { value },
+            &mut finder,
+        );
         values.push(by_position(arena, value, marked));
     }
 
-    let mut found = diff::diff(arena, &rules, values[0], values[1])?;
-    hide_copies(arena, documents.finder(), &mut found);
+    let found = diff::diff_seeking(arena, &rules, values[0], values[1], &finder)?;
     Ok(documents.outcome(Comparison { changed: found.changed(), text: render(arena, &found, style)? }))
 }
 
@@ -57,25 +62,14 @@ fn read<'a>(arena: &'a Arena, bytes: &[u8]) -> Result<Value<'a>> {
     json::read(arena, arena.alloc_str(&text::decode(bytes)?))
 }
 
-/// Hides the copies of secrets that the compared values do not hold themselves, such as the caller's.
-fn hide_copies<'a>(arena: &'a Arena, finder: &Finder, found: &mut Diff<'a>) {
-    for change in &mut found.changes {
-        for side in [&mut change.before, &mut change.after].into_iter().flatten() {
-            *side = finder.mark(arena, *side);
-        }
-    }
-    let changes = found.changes.iter_mut().map(|change| &mut change.at);
-    for at in changes.chain(&mut found.remarked).chain(found.suppressed.iter_mut().map(|one| &mut one.at)) {
-        at.path = finder.scrub(&at.path).into_owned();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value as Json, json};
 
     use super::*;
     use crate::codec::wire::{SECRET, SIGNATURE};
+    use crate::formats::SuppliedSecret;
+    use crate::rules::config::Config;
 
     fn text(sides: [Json; 2], options: &Options) -> String {
         let [old, new] = sides.map(|side| side.to_string());
@@ -96,6 +90,26 @@ mod tests {
         let sides = ["slate-otter-9027", "fern-4471-kite"].map(|key| state(key, &format!("u:{key}@h")));
         let text = text(sides, &Options::default());
         assert_eq!(text.matches("[secret] => [secret]").count(), 2, "{text}");
+    }
+
+    #[test]
+    fn the_copies_of_a_public_text_stay_readable() {
+        let config = Config::read(br#"{"public":["payments"]}"#).unwrap();
+        let sides = ["a", "payments-b"].map(|note| state("payments", note));
+        let text = text(sides, &Options { config: Some(&config), ..Options::default() });
+        assert!(text.contains(r#""a" => "payments-b""#), "{text}");
+    }
+
+    #[test]
+    fn plain_json_loses_its_own_secrets_and_the_callers() {
+        let new = json!({
+            "key": { SIGNATURE: SECRET, "value": "slate-otter-9027" },
+            "a": "u:slate-otter-9027",
+            "b": "u:fern-4471-kite",
+        });
+        let secrets = vec![SuppliedSecret { source: "", text: "fern-4471-kite" }];
+        let text = text([json!({}), new], &Options { secrets, ..Options::default() });
+        assert_eq!(text.matches(": [secret]\n").count(), 3, "{text}");
     }
 
     #[test]

@@ -11,7 +11,7 @@ fn finder(options: &Options) -> Result<Outcome<Finder>> {
     let mut storage = Storage::default();
     let documents = Documents::open(&mut storage, &[], options)?;
     let warnings = documents.outcome(()).warnings;
-    Ok(Outcome { result: Finder::clone(documents.copies()), warnings })
+    Ok(Outcome { result: documents.into_finder(), warnings })
 }
 
 /// Makes a scrubber of the options' secrets.

@@ -1,10 +1,11 @@
 //! Documents that are read together, so that each one's secrets are sought in all.
 
 use std::borrow::Cow;
+use std::sync::mpsc::Sender;
 
 use foldhash::HashSet;
 
-use super::marker::Findings;
+use super::marker::{Findings, Marked};
 use super::{
     Evidence, Format, Input, Leak, Marker, Options, Redactor, Sources, Syntax, Types, detect, invalid, leaks,
     secret_keys, shares,
@@ -95,12 +96,23 @@ impl<'a> Document<'a> {
         evidence: Evidence,
         rules: &Selector<'a>,
         findings: &mut Findings<'a>,
+        learner: Option<&Sender<Vec<Marked<'a>>>>,
     ) -> Outcome<Value<'a>> {
-        let (arena, types, label) = (self.arena, &self.types, self.label.as_str());
-        let (warnings, path) = (Vec::new(), Vec::new());
-        let mut marker =
-            Marker { arena, types, evidence, sources: self.sources, rules, findings, warnings, path, label };
-        Outcome { result: self.format.mark(&mut marker, root), warnings: marker.warnings }
+        let mut marker = Marker {
+            arena: self.arena,
+            types: &self.types,
+            evidence,
+            sources: self.sources,
+            rules,
+            findings,
+            warnings: Vec::new(),
+            path: Vec::new(),
+            label: &self.label,
+            learner: learner.map(|sender| (sender, Vec::new())),
+        };
+        let result = self.format.mark(&mut marker, root);
+        marker.send(1);
+        Outcome { result, warnings: marker.warnings }
     }
 }
 
@@ -112,6 +124,7 @@ pub struct Documents<'a> {
     pub rules: Selector<'a>,
     /// What concerns no one document of [`Self::all`].
     pub warnings: Vec<String>,
+    config: Option<&'a Config>,
     findings: Findings<'a>,
 }
 
@@ -150,7 +163,8 @@ impl<'a> Documents<'a> {
         check_dialect(options.schema, &files)?;
 
         let (rules, findings) = (Selector::new(options.config), Findings::default());
-        let mut opened = Self { arena, all: Vec::new(), rules, warnings: Vec::new(), findings };
+        let mut opened =
+            Self { arena, all: Vec::new(), rules, warnings: Vec::new(), config: options.config, findings };
         opened.findings.finder.set_public(options.config.into_iter().flat_map(Config::public));
         for secret in &options.secrets {
             opened.findings.finder.learn_credential(secret.source, secret.text);
@@ -205,12 +219,28 @@ impl<'a> Documents<'a> {
             sources,
             length,
         };
-        let prepared = format.prepare(arena, root);
-        Outcome { result: document.marked, warnings: document.warnings } =
-            document.mark(prepared, Evidence::All, &self.rules, &mut self.findings);
+        Outcome { result: document.marked, warnings: document.warnings } = self.mark(&document);
         self.findings.names.extend(document.types.names());
         self.findings.names.extend(format.grammar());
         self.all.push(document);
+    }
+
+    /// Marks a document and learns its secrets. In a large one, another thread does most of the learning.
+    fn mark(&mut self, document: &Document<'a>) -> Outcome<Value<'a>> {
+        let Self { arena, rules, findings, .. } = self;
+        let root = document.format.prepare(arena, document.root);
+        if document.threads() == 1 {
+            return document.mark(root, Evidence::All, rules, findings, None);
+        }
+        let mut finder = std::mem::take(&mut findings.finder);
+        findings.finder.set_public(self.config.into_iter().flat_map(Config::public));
+        let outcome = threads::pipe(
+            |learner| document.mark(root, Evidence::All, rules, findings, Some(learner)),
+            |batch| batch.iter().for_each(|marked| marked.learn(&mut finder)),
+        );
+        finder.merge(&findings.finder);
+        findings.finder = finder;
+        outcome
     }
 
     /// Reports on the schemas, now that messages can be rid of all secrets, and keeps only the first documents.
@@ -250,10 +280,6 @@ impl<'a> Documents<'a> {
         &self.findings.finder
     }
 
-    pub fn copies(&self) -> &Finder {
-        self.finder()
-    }
-
     pub fn into_finder(self) -> Finder {
         self.findings.finder
     }
@@ -287,8 +313,9 @@ impl<'a> Documents<'a> {
     /// The places in a document at which a secret stands under none of its own marks.
     pub fn leaks(&self, index: usize) -> Vec<Leak> {
         let document = &self.all[index];
-        let declared =
-            document.mark(document.root, Evidence::Declared, &self.rules, &mut Findings::default()).result;
+        let declared = document
+            .mark(document.root, Evidence::Declared, &self.rules, &mut Findings::default(), None)
+            .result;
         let redacted = self.redactor(document).document(document.marked);
         leaks::find(document, self.finder(), leaks::Versions { declared, marked: document.marked, redacted })
     }

@@ -1,5 +1,7 @@
 //! Marks what is secret in a document, and learns the texts whose copies must go.
 
+use std::sync::mpsc::Sender;
+
 use foldhash::HashSet;
 
 use super::{Format, Redactor, Types};
@@ -9,6 +11,9 @@ use crate::rules::Rules;
 use crate::rules::config::Selector;
 use crate::secrets::{self, Finder, Site};
 use crate::value::{Arena, Value};
+
+/// How many marked values go to the thread that learns them at a time.
+const BATCH: usize = 256;
 
 /// Which reasons to call a value secret count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +54,19 @@ impl<'a> Findings<'a> {
     }
 }
 
+/// A value whose secrets are to be learnt.
+pub(super) struct Marked<'a> {
+    source: String,
+    name: &'a str,
+    value: Value<'a>,
+}
+
+impl Marked<'_> {
+    pub fn learn(&self, finder: &mut Finder) {
+        finder.learn_at(Site { source: &self.source, name: self.name, ..Site::default() }, self.value);
+    }
+}
+
 /// A walk over one document. It keeps its path, which becomes the source of each secret that it learns.
 pub struct Marker<'m, 'a> {
     pub arena: &'a Arena,
@@ -61,6 +79,8 @@ pub struct Marker<'m, 'a> {
     pub(super) path: Vec<Step<'a>>,
     /// Stands before the path in a source, to tell documents apart.
     pub(super) label: &'m str,
+    /// In a large document, the way to the thread that learns, and what is still to be sent.
+    pub(super) learner: Option<(&'m Sender<Vec<Marked<'a>>>, Vec<Marked<'a>>)>,
 }
 
 impl<'a> Marker<'_, 'a> {
@@ -135,13 +155,24 @@ impl<'a> Marker<'_, 'a> {
     }
 
     /// As [`Self::learn`], for a value that goes by a name, as a variable or an output does.
-    pub fn learn_named(&mut self, name: &str, value: Value<'a>) -> Value<'a> {
+    pub fn learn_named(&mut self, name: &'a str, value: Value<'a>) -> Value<'a> {
         if self.evidence == Evidence::All && value.contains_secret() {
-            let source = self.source();
-            self.findings.finder.learn_at(Site { source: &source, name, ..Site::default() }, value);
+            let marked = Marked { source: self.source(), name, value };
             self.findings.learnt += 1;
+            match &mut self.learner {
+                Some((_, batch)) => batch.push(marked),
+                None => marked.learn(&mut self.findings.finder),
+            }
+            self.send(BATCH);
         }
         value
+    }
+
+    /// Sends what is still to be learnt, if there is at least this much.
+    pub(super) fn send(&mut self, fewest: usize) {
+        if let Some((sender, batch)) = self.learner.as_mut().filter(|it| it.1.len() >= fewest) {
+            sender.send(std::mem::take(batch)).expect("the receiver outlives the walk");
+        }
     }
 
     /// Seeks the password of each URL in a value that stands here, marked or not.

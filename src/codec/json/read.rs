@@ -30,6 +30,8 @@ pub fn read_first<'a>(arena: &'a Arena, text: &'a str) -> Result<(Value<'a>, &'a
 /// Each level that may be shared hashes its text anew, so only these levels are, and only up to this many bytes.
 const SHARED_LEVELS: std::ops::Range<usize> = 2..16;
 const SHARED_BYTES: usize = 1 << 16;
+/// Among more elements than this are a document's records, of which no two are alike.
+const SHARED_ELEMENTS: usize = 256;
 
 #[derive(PartialEq)]
 enum Keys {
@@ -47,6 +49,8 @@ struct Reader<'a> {
     members: Vec<Member<'a>>,
     /// The containers so far with their text, by its hash. None if they are not shared.
     seen: Option<HashMap<u64, (&'a str, Data<'a>)>>,
+    /// The level of the elements of the long list that is being read, or else 0.
+    records: usize,
 }
 
 enum Fault {
@@ -72,7 +76,17 @@ type Step<T> = std::result::Result<T, Box<Fault>>;
 impl<'a> Reader<'a> {
     fn new(arena: &'a Arena, text: &'a str, keys: Keys) -> Self {
         let tokens = Jiter::new(text.as_bytes());
-        Self { arena, text, tokens, keys, count: 0, items: Vec::new(), members: Vec::new(), seen: None }
+        Self {
+            arena,
+            text,
+            tokens,
+            keys,
+            count: 0,
+            items: Vec::new(),
+            members: Vec::new(),
+            seen: None,
+            records: 0,
+        }
     }
 
     fn document(mut self, depth: usize) -> Result<Value<'a>> {
@@ -104,12 +118,16 @@ impl<'a> Reader<'a> {
             Peek::Array => {
                 limits::check_depth(depth)?;
                 let start = self.items.len();
-                let mut next = self.tokens.known_array()?;
+                let (mut next, outer) = (self.tokens.known_array()?, self.records);
                 while let Some(first) = next {
+                    if self.items.len() - start == SHARED_ELEMENTS {
+                        self.records = depth + 1;
+                    }
                     let item = self.value(first, depth + 1)?;
                     self.items.push(item);
                     next = self.tokens.array_step()?;
                 }
+                self.records = outer;
                 let list = self.share(offset, depth, |this| {
                     Ok(Data::List(pop_into_arena(arena, &mut this.items, start)))
                 })?;
@@ -151,7 +169,9 @@ impl<'a> Reader<'a> {
         depth: usize,
         make: impl FnOnce(&mut Self) -> Step<Data<'a>>,
     ) -> Step<Data<'a>> {
-        let Some(seen) = self.seen.as_ref().filter(|_| SHARED_LEVELS.contains(&depth)) else {
+        let Some(seen) =
+            self.seen.as_ref().filter(|_| SHARED_LEVELS.contains(&depth) && depth != self.records)
+        else {
             return make(self);
         };
         let text = &self.text[offset..self.tokens.current_index()];

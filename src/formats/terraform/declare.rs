@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use super::mask;
 use crate::formats::{Types, edit, edit_each, text};
 use crate::rules::config::Selector;
+use crate::value::marks::without_marks;
 use crate::value::{Arena, Value};
 
 /// Adds marks to the values of the resource that a record is about.
@@ -20,15 +21,15 @@ pub fn rules<'a>(arena: &'a Arena, rules: &Selector, root: Value<'a>) -> Value<'
     if !rules.entries().iter().any(|entry| entry.rules.has_secret_rules()) {
         return root;
     }
-    in_masks(arena, root, &|record, values| match by_rules(arena, rules, record, unmarked(arena, values)) {
-        marked if marked.contains_secret() => marked,
-        _ => values,
-    })
-}
-
-/// The value with no marks. Those that one side of a change lends the other must stay out of the masks.
-fn unmarked<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
-    Value::from(value.data).map(arena, |_, child| unmarked(arena, child))
+    // The marks that one side of a change lends the other must stay out of the masks.
+    in_masks(
+        arena,
+        root,
+        &|record, values| match by_rules(arena, rules, record, without_marks(arena, values)) {
+            marked if marked.contains_secret() => marked,
+            _ => values,
+        },
+    )
 }
 
 /// The document with the marks of both the schema and the config in its masks.

@@ -268,3 +268,26 @@ fn terraforms_other_files_are_named() {
         assert!(refusal(text).contains(what), "{}", refusal(text));
     }
 }
+
+#[test]
+fn a_large_plan_loses_the_secrets_of_its_masks_and_its_rules_and_keeps_what_is_public() {
+    let change = |n: usize| {
+        let name = if n.is_multiple_of(2) { "ruled" } else { "masked" };
+        let after = json!({ "key": format!("otter-{n}-x"), "user": "payments", "next": format!("payments:otter-{}-x", n ^ 1) });
+        let mask = json!({ "key": name == "masked", "user": true });
+        json!({ "address": format!("db.{name}[{n}]"), "change": { "after": after, "after_sensitive": mask } })
+    };
+    let changes: Vec<_> = (0..600).map(change).collect();
+    let text = json!({ "format_version": "1.2", "resource_changes": changes }).to_string();
+    let padded = " ".repeat(1 << 20) + &text;
+    let rules = json!({ "db.ruled*": { "key": { "secret": true } } });
+    let config = config(&json!({ "resources": rules, "public": ["payments"] }));
+    let options = Options { config: Some(&config), ..Options::default() };
+    let [small, large] =
+        [text, padded].map(|it| documents::redact(Input::unnamed(it.as_bytes()), &options).unwrap());
+    assert_eq!(
+        [large.result.matches("otter").count(), large.result.matches("payments:[secret]").count()],
+        [0, 600]
+    );
+    assert!(small == large);
+}
