@@ -158,7 +158,7 @@ impl Finder {
     /// About how many bytes it holds.
     pub fn size(&self) -> usize {
         self.sought.exact.size()
-            + self.sought.folded.size()
+            + self.sought.spaced.folded.size()
             + self.sources.iter().map(String::len).sum::<usize>()
     }
 

@@ -30,7 +30,7 @@ pub struct Index<T> {
     ids: HashMap<u64, usize>,
     /// The lengths of the entries under the hash of each prefix, in order.
     lengths: HashMap<u64, SmallVec<[usize; 2]>>,
-    /// A Bloom filter of each entry's first four bytes, and of its last four with its length.
+    /// A Bloom filter of each entry's [`keys`].
     filter: Vec<u64>,
     shortest: usize,
     longest: usize,
@@ -57,6 +57,17 @@ fn head(bytes: &[u8]) -> u32 {
 
 fn tail(bytes: &[u8]) -> u64 {
     bytes.last_chunk().map_or(0, |word| u32::from_be_bytes(*word).into()) | (bytes.len() as u64) << 32
+}
+
+/// Base64's digits end two or four bits after a byte, or with it. Whichever it is, 28 bits of a head are known.
+fn keys(bytes: &[u8]) -> [u64; 5] {
+    let head = head(bytes);
+    [head.into(), tail(bytes), shifted(head), shifted(head << 2), shifted(head << 4)]
+}
+
+#[inline]
+fn shifted(bits: u32) -> u64 {
+    u64::from(bits | 0xF)
 }
 
 /// The word and the bit that stand for a key in a filter.
@@ -138,14 +149,14 @@ impl<T> Index<T> {
         self.shortest = self.shortest.min(bytes.len());
         self.longest = self.longest.max(bytes.len());
 
-        let words_each = if self.filter.len() < CACHED_FILTER { 4 } else { 1 };
+        let words_each = if self.filter.len() < CACHED_FILTER { 8 } else { 2 };
         let outgrown = self.count() * words_each > self.filter.len();
         if outgrown {
             self.filter = vec![0; (self.filter.len() * 4).max(SMALLEST_FILTER)];
         }
         for (span, _) in &self.entries[if outgrown { 0 } else { id }..] {
             let bytes = &self.bytes[span.clone()];
-            for (word, mask) in [head(bytes).into(), tail(bytes)].map(|key| bit(self.filter.len(), key)) {
+            for (word, mask) in keys(bytes).map(|key| bit(self.filter.len(), key)) {
                 self.filter[word] |= mask;
             }
         }
@@ -162,6 +173,12 @@ impl<T> Index<T> {
     #[inline]
     pub fn may_start(&self, head: u32) -> bool {
         self.admits(head.into())
+    }
+
+    /// Whether an entry may start with these bits, or two or four bits before them.
+    #[inline]
+    pub fn may_start_near(&self, bits: u32) -> bool {
+        self.admits(shifted(bits))
     }
 
     /// Offers the entries at each offset of a text, longest first, until `take` accepts one.

@@ -21,6 +21,7 @@ mod quotes;
 mod redact;
 mod search;
 mod sought;
+mod spaced;
 mod stream;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,8 @@ use super::budget::Budget;
 use super::forms;
 use super::index::HEAD;
 use super::neighbours::stands_apart;
-use super::sought::{Needle, Sought, fold};
+use super::sought::{Needle, Sought};
+use super::spaced::{self, fold};
 
 /// How many encodings may lie one inside another. What lies deeper counts as a copy.
 pub const DEEPEST: usize = 24;
@@ -41,7 +42,7 @@ pub struct SortedIds {
 
 impl SortedIds {
     pub fn of(sought: &Sought) -> Self {
-        Self { exact: sought.exact.sorted_ids(), folded: sought.folded.sorted_ids() }
+        Self { exact: sought.exact.sorted_ids(), folded: sought.spaced.folded.sorted_ids() }
     }
 }
 
@@ -58,7 +59,7 @@ pub fn search(sought: &Sought, goal: Goal, text: &[u8]) -> Vec<Hit> {
         return Vec::new();
     }
     let mut search =
-        Search { sought, goal, budget: Budget::for_text(text.len()), depth: 0, hits: Vec::new() };
+        Search { sought, goal, budget: Budget::for_text(text.len()), depth: 0, hits: Vec::new(), openings: Vec::new() };
     search.layer(text, Content::Text);
     search.hits
 }
@@ -70,6 +71,8 @@ pub struct Search<'s> {
     goal: Goal<'s>,
     depth: usize,
     hits: Vec<Hit>,
+    /// Where needles with white space open, until [`Self::text`] has looked there.
+    openings: Vec<Range<usize>>,
 }
 
 impl Search<'_> {
@@ -106,7 +109,7 @@ impl Search<'_> {
         look: impl FnOnce(&mut Self),
         mut locate: impl FnMut(Range<usize>) -> Range<usize>,
     ) {
-        let known = self.hits.len();
+        let (known, opened) = (self.hits.len(), self.openings.len());
         if bytes.is_empty() {
             return;
         } else if self.depth == DEEPEST || self.budget.spend(bytes.len()).is_err() {
@@ -120,14 +123,15 @@ impl Search<'_> {
             hit.span = locate(hit.span.clone());
             hit.forms.push(form);
         }
+        self.openings[opened..].iter_mut().for_each(|span| *span = locate(span.clone()));
     }
 
     /// Searches one stretch of a text.
     pub fn within(&mut self, text: &[u8], span: Range<usize>, look: impl FnOnce(&mut Self, &[u8])) {
-        let known = self.hits.len();
+        let (known, opened) = (self.hits.len(), self.openings.len());
         look(self, &text[span.clone()]);
-        for hit in &mut self.hits[known..] {
-            hit.span = hit.span.start + span.start..hit.span.end + span.start;
+        for found in self.hits[known..].iter_mut().map(|hit| &mut hit.span).chain(&mut self.openings[opened..]) {
+            *found = found.start + span.start..found.end + span.start;
         }
     }
 
@@ -138,30 +142,60 @@ impl Search<'_> {
             return;
         }
         forms::IN_BYTES.iter().for_each(|scan| scan(self, bytes));
-        let in_text = |search: &mut Self, text: &[u8]| {
-            search.in_text(text);
-            forms::scan_escapes(search, text);
-        };
         if content == Content::Text {
-            return in_text(self, bytes);
+            return self.text(bytes);
         }
         let wide = self.sought.has_wide_text;
         for span in
             stretches(bytes, self.fewest_bytes(), |byte| is_printable(byte) || (wide && !byte.is_ascii()))
         {
-            self.within(bytes, span, in_text);
+            self.within(bytes, span, Self::text);
         }
     }
 
-    /// Searches text in every form but escapes, which the caller is resolving.
-    pub fn unescaped(&mut self, text: &[u8]) {
-        self.exact(text, Content::Text);
-        forms::IN_BYTES.iter().for_each(|scan| scan(self, text));
-        self.in_text(text);
+    /// Searches the forms that only text can hold.
+    fn text(&mut self, text: &[u8]) {
+        let (opened, spaced) = (self.openings.len(), &self.sought.spaced);
+        self.words(text);
+        let reach = if spaced.is_needed { spaced::OPENING } else { 0 };
+        let mut end = 0;
+        while let Some(window) = forms::around_next_escape(self.sought.escapes, text, end, reach) {
+            end = window.end;
+            self.within(text, window, |search, window| forms::scan_escapes(search, window, Self::unescaped));
+        }
+
+        let mut openings = self.openings.split_off(opened);
+        if self.seeks_unfinished() && spaced.is_needed {
+            openings.push(0..0);
+        }
+        openings.sort_unstable_by_key(|opening| opening.start);
+        let reach = if self.seeks_unfinished() { text.len() } else { spaced.folded.longest() };
+        let mut openings = openings.into_iter().map(|opening| opening.start).peekable();
+        while let Some(start) = openings.next() {
+            let mut end = forms::end_of_escapes(self.sought.escapes, text, start, reach);
+            // What opens in the window can reach past it.
+            while std::iter::from_fn(|| openings.next_if(|&next| next < end)).count() > 0 {
+                end = forms::end_of_escapes(self.sought.escapes, text, end, reach);
+            }
+            self.within(text, start..end, |search, window| {
+                search.folded(window);
+                forms::scan_escapes(search, window, |search, unescaped| {
+                    search.exact(unescaped, Content::Text);
+                    search.folded(unescaped);
+                });
+            });
+        }
     }
 
-    fn in_text(&mut self, text: &[u8]) {
-        self.folded(text);
+    /// Searches the surroundings of escapes in every other form.
+    fn unescaped(&mut self, text: &[u8]) {
+        self.exact(text, Content::Text);
+        forms::IN_BYTES.iter().for_each(|scan| scan(self, text));
+        self.words(text);
+    }
+
+    fn words(&mut self, text: &[u8]) {
+        self.sought.spaced.openings(text, |opening| self.openings.push(opening));
         forms::IN_TEXT.iter().for_each(|scan| scan(self, text));
     }
 
@@ -187,7 +221,7 @@ impl Search<'_> {
 
     /// Finds the needles that have white space, however that was changed.
     fn folded(&mut self, text: &[u8]) {
-        let index = &self.sought.folded;
+        let index = &self.sought.spaced.folded;
         if index.count() == 0 || (text.len() < index.shortest() && !self.seeks_unfinished()) {
             return;
         }

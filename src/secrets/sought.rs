@@ -3,9 +3,7 @@
 use super::forms::EscapeSet;
 use super::index::Index;
 use super::origin::Origin;
-
-/// Text with white space inside is also sought without it, if this many bytes are left.
-const SHORTEST_FOLDED: usize = 8;
+use super::spaced::Spaced;
 
 /// How a needle spells its secret, where decoding the searched text would not get there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,48 +41,42 @@ impl Needle {
 #[derive(Clone, Default)]
 pub struct Sought {
     pub exact: Index<Needle>,
-    /// The needles that have white space, without it.
-    pub folded: Index<Needle>,
+    pub spaced: Spaced,
     /// The escapes that could spell a needle.
     pub escapes: EscapeSet,
     /// Whether a needle is text beyond ASCII.
     pub has_wide_text: bool,
-    /// The length of the longest needle that has white space.
-    pub longest_spaced: usize,
+    /// Encoded as text, every needle has so many bytes of ASCII in a row.
+    pub fewest_ascii: Option<usize>,
 }
 
 impl Sought {
     /// Adds a needle, and gives its id in [`Self::exact`].
     pub fn insert(&mut self, bytes: &[u8], needle: Needle) -> Option<usize> {
         let id = self.exact.insert(bytes, needle)?;
-        if needle.spelling != Spelling::Bytes {
+        let is_text = needle.spelling != Spelling::Bytes;
+        if is_text {
             self.escapes = self.escapes.union(EscapeSet::needed_for(bytes));
             self.has_wide_text |= !bytes.is_ascii();
-            if bytes.iter().any(u8::is_ascii_whitespace) {
-                self.longest_spaced = self.longest_spaced.max(bytes.len());
-                let folded = fold(bytes);
-                if folded.len() >= SHORTEST_FOLDED {
-                    self.folded.insert(&folded, needle);
-                }
-            }
+            self.spaced.insert(bytes, needle);
         }
+        let ascii = if is_text { ascii_when_encoded(bytes) } else { bytes.len() + 2 };
+        self.fewest_ascii = Some(self.fewest_ascii.map_or(ascii, |fewest| fewest.min(ascii)));
         Some(id)
     }
 
     /// No text of fewer bytes holds a copy.
     pub fn shortest(&self) -> usize {
-        self.exact.shortest().min(self.folded.shortest())
+        self.exact.shortest().min(self.spaced.folded.shortest())
     }
 }
 
-/// The bytes without their white space.
-pub fn fold(bytes: &[u8]) -> Vec<u8> {
-    // Writing every byte and keeping only some has no branch to mispredict.
-    let (mut folded, mut kept) = (vec![0; bytes.len()], 0);
-    for &byte in bytes {
-        folded[kept] = byte;
-        kept += usize::from(!byte.is_ascii_whitespace());
+/// The fewest bytes of ASCII in a row that a text has in any encoding that gives text.
+fn ascii_when_encoded(text: &[u8]) -> usize {
+    if text.iter().all(u8::is_ascii_alphanumeric) {
+        // The shortest escape of a letter has three bytes.
+        return text.len() + 2;
     }
-    folded.truncate(kept);
-    folded
+    let visible = |run: &[u8]| run.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
+    text.split(|byte| !byte.is_ascii()).map(visible).max().unwrap_or(0)
 }

@@ -8,8 +8,6 @@ use crate::secrets::search::Search;
 
 const STANDARD: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const URL_SAFE: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-/// YAML and shells turn line breaks into spaces. After fewer digits than this, a space ends a word instead.
-const NARROWEST_LINE: usize = 16;
 
 /// A run may be cut off anywhere, so the bits after its last byte need not be zero.
 static LENIENT: GeneralPurpose =
@@ -21,17 +19,14 @@ impl Radix for Base64 {
     const NAME: &'static str = "base64";
     const BITS: usize = 6;
     const PERIOD: usize = 4;
+    /// YAML and shells turn line breaks into spaces. After fewer digits, a space ends a word instead.
+    const NARROWEST: usize = 16;
     const ALPHABET: &'static [u8] = STANDARD;
     const VALUES: &'static [u8; 256] = &radix::values([STANDARD, URL_SAFE]);
 
     #[inline]
     fn is_gap(byte: u8) -> bool {
         byte.is_ascii_whitespace()
-    }
-
-    #[inline]
-    fn goes_on(digits: usize, gap: &[u8]) -> bool {
-        digits >= NARROWEST_LINE || gap.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
     fn decode(digits: &[u8], bytes: &mut [u8]) {

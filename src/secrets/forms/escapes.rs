@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::ESCAPES;
 use crate::secrets::search::{DEEPEST, Search};
+use crate::secrets::spaced;
 use crate::value::hash_of;
 
 /// After a word of this many bytes, white space may be the wrapping of base64 or hex.
@@ -17,6 +18,9 @@ const WRAPPED_WORD: usize = 24;
 
 /// What one escape stands for.
 pub type Meaning = SmallVec<[u8; 8]>;
+
+/// Searches a text whose escapes were resolved.
+type Look<'s> = fn(&mut Search<'s>, &[u8]);
 
 /// One kind of escape.
 pub struct Escape {
@@ -97,6 +101,7 @@ impl EscapeSet {
     }
 
     /// Those of the kinds whose leading bytes a text has.
+    #[inline]
     fn possible_in(self, text: &[u8]) -> Self {
         Self(self.0 & text.iter().fold(0, |set, &byte| set | BY_BYTE.0[usize::from(byte)]))
     }
@@ -111,11 +116,18 @@ impl EscapeSet {
         &ESCAPES[self.0.trailing_zeros() as usize]
     }
 
+    /// The offset of the first byte that leads one of these kinds.
+    #[inline]
+    fn first_lead(self, text: &[u8]) -> Option<usize> {
+        let without = |block: &&[u8; 8]| self.possible_in(*block).0 == 0;
+        let skipped = 8 * text.as_chunks().0.iter().take_while(without).count();
+        text[skipped..].iter().position(|&byte| self.led_by(byte).0 != 0).map(|at| skipped + at)
+    }
+
     /// The first escape of these kinds that starts in a span of a text.
     fn next_in(self, text: &[u8], mut span: Range<usize>) -> Option<(Range<usize>, Meaning)> {
         loop {
-            let at =
-                span.start + text.get(span.clone())?.iter().position(|&byte| self.led_by(byte).0 != 0)?;
+            let at = span.start + self.first_lead(text.get(span.clone())?)?;
             let read = self.led_by(text[at]).each().find_map(|kind| (kind.first().read)(&text[at..]));
             if let Some((meaning, length)) = read {
                 return Some((at..at + length, meaning));
@@ -174,43 +186,49 @@ pub fn resolve(needle: &[u8]) -> Option<Vec<u8>> {
     open_ended.or(resolved)
 }
 
-/// Searches the surroundings of each escape. The rest of the text is the same without them.
-pub fn scan(search: &mut Search, text: &[u8]) {
-    let kinds = search.sought.escapes;
-    // A copy ends with the word that it is in, unless the secret has white space, which indenting can double.
-    let reach = 2 * search.sought.longest_spaced;
-    let mut end = 0;
-    while let Some((mut escape, _)) = kinds.next_in(text, end..text.len()) {
-        let start = word_start(text, escape.start.saturating_sub(reach));
-        loop {
-            if escape.end + reach >= end && end < text.len() {
-                end = word_end(text, text.len().min(escape.end + reach));
-            }
-            let Some((next, _)) = kinds.next_in(text, escape.end..end).filter(|_| end < text.len()) else {
-                break;
-            };
-            escape = next;
+/// The next escape with `reach` bytes and whole words on each side. The rest of the text is the same unescaped.
+pub fn around_next_escape(kinds: EscapeSet, text: &[u8], from: usize, reach: usize) -> Option<Range<usize>> {
+    let (escape, _) = kinds.next_in(text, from..text.len())?;
+    let start = word_start(text, spaced::before(text, escape.start, reach));
+    Some(start..end_of_escapes(kinds, text, escape.end, reach))
+}
+
+/// The end of a word that is at least `reach` bytes past an offset, and past each escape on the way.
+pub fn end_of_escapes(kinds: EscapeSet, text: &[u8], mut from: usize, reach: usize) -> usize {
+    let mut end = word_end(text, spaced::after(text, from, reach));
+    while end < text.len() {
+        let ends = std::iter::successors(Some(from), |&at| Some(kinds.next_in(text, at..end)?.0.end));
+        let Some(last) = ends.skip(1).last() else { break };
+        from = last;
+        let needed = spaced::after(text, last, reach);
+        if needed <= end {
+            break;
         }
-        search.within(text, start..end, |search, window| {
-            let mut seen = SmallVec::new();
-            for step in kinds.possible_in(window).each().filter_map(|kind| Resolved::new(kind, window)) {
-                follow(search, &step, &mut seen);
-            }
-        });
+        // Growing by the whole reach keeps this linear.
+        end = word_end(text, spaced::after(text, end.max(last), reach));
+    }
+    end
+}
+
+/// Hands a text to `look` after each step of resolving its escapes.
+pub fn scan<'s>(search: &mut Search<'s>, text: &[u8], look: Look<'s>) {
+    let mut seen = SmallVec::new();
+    for step in search.sought.escapes.possible_in(text).each().filter_map(|kind| Resolved::new(kind, text)) {
+        follow(search, &step, &mut seen, look);
     }
 }
 
 /// Searches after one step, and takes the next, unless another order of steps has led to the same text.
-fn follow(search: &mut Search, step: &Resolved, seen: &mut SmallVec<[u64; 8]>) {
+fn follow<'s>(search: &mut Search<'s>, step: &Resolved, seen: &mut SmallVec<[u64; 8]>, look: Look<'s>) {
     let hash = hash_of(&step.text);
     if seen.contains(&hash) {
         return;
     }
     seen.push(hash);
-    let look = |search: &mut Search| {
-        search.unescaped(&step.text);
+    let look = |search: &mut Search<'s>| {
+        look(search, &step.text);
         if let Some(next) = Resolved::first(search.sought.escapes, &step.text) {
-            follow(search, &next, seen);
+            follow(search, &next, seen, look);
         }
     };
     search.nested(step.name, &step.text, look, |span| {

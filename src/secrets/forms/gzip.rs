@@ -51,6 +51,21 @@ pub fn may_start(head: u32) -> bool {
     frame(&head.to_be_bytes()).is_some()
 }
 
+/// Whether compressed data may start with these bits, or two or four bits before them.
+#[inline]
+pub fn may_start_near(bits: u32) -> bool {
+    static BY_TWELVE_BITS: [bool; 1 << 12] = {
+        let (mut table, mut at) = ([false; 1 << 12], 0);
+        while at < 3 * (ZLIB_LEVELS.len() + 1) {
+            let start = if at < 3 { [GZIP[0], GZIP[1]] } else { [b'x', ZLIB_LEVELS[at / 3 - 1]] };
+            table[(u16::from_be_bytes(start) << (at % 3 * 2) >> 4) as usize] = true;
+            at += 1;
+        }
+        table
+    };
+    BY_TWELVE_BITS[(bits >> 20) as usize]
+}
+
 /// Inflates as much as is there. What comes before a fault is readable, so it is kept.
 fn inflate(frame: Frame, input: &[u8], most: usize) -> Inflated {
     let mut rest = input;

@@ -14,17 +14,13 @@ impl Radix for Hex {
     const NAME: &'static str = "hex";
     const BITS: usize = 4;
     const PERIOD: usize = 2;
+    const NARROWEST: usize = 2;
     const ALPHABET: &'static [u8] = LOWER;
     const VALUES: &'static [u8; 256] = &radix::values([LOWER, UPPER]);
 
     #[inline]
     fn is_gap(byte: u8) -> bool {
         byte == b':' || byte.is_ascii_whitespace()
-    }
-
-    #[inline]
-    fn goes_on(digits: usize, gap: &[u8]) -> bool {
-        digits >= Self::PERIOD || gap.contains(&b'\n')
     }
 
     fn decode(digits: &[u8], bytes: &mut [u8]) {

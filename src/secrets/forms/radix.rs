@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::gzip;
-use crate::secrets::search::{Content, Offsets, Search};
+use crate::secrets::search::{Content, Offsets, Search, is_printable, stretches};
 
 const NO_DIGIT: u8 = 0xFF;
 /// The most bytes that the prefilter looks at together. They and a digit fill a word.
@@ -18,6 +18,8 @@ pub trait Radix {
     const BITS: usize;
     /// After this many digits, one starts on a byte boundary again.
     const PERIOD: usize;
+    /// A run goes on after any gap with a line break, and after another if so many digits stand before it.
+    const NARROWEST: usize;
     /// The digits in order, as [`Self::decode`] wants them.
     const ALPHABET: &'static [u8];
     /// The value of each byte; see [`values`].
@@ -25,9 +27,6 @@ pub trait Radix {
 
     /// Whether this byte may stand between the digits of one run.
     fn is_gap(byte: u8) -> bool;
-
-    /// Whether a run goes on after so many digits in a row and then this gap.
-    fn goes_on(digits: usize, gap: &[u8]) -> bool;
 
     /// Decodes digits into a buffer of the length that their whole bytes have.
     fn decode(digits: &[u8], bytes: &mut [u8]);
@@ -73,25 +72,51 @@ pub fn fewest_digits<R: Radix>(search: &Search) -> usize {
 
 /// Searches what each run of digits decodes to.
 pub fn scan<R: Radix>(search: &mut Search, text: &[u8]) {
-    let (fewest, mut at) = (fewest_digits::<R>(search), 0);
-    let count =
-        |from: usize, test: fn(u8) -> bool| text[from..].iter().take_while(|&&byte| test(byte)).count();
-    while text.len() - at >= fewest {
-        let start = at + count(at, |byte| !R::is_digit(byte));
-        let mut digits = 0;
-        at = start;
-        let end = loop {
-            let in_row = count(at, R::is_digit);
-            let end = at + in_row;
-            digits += in_row;
-            at = end + count(end, R::is_gap);
-            if !text.get(at).is_some_and(|&byte| R::is_digit(byte)) || !R::goes_on(in_row, &text[end..at]) {
-                break end;
+    let fewest = fewest_digits::<R>(search);
+    if text.len() < fewest {
+        return;
+    }
+    // A run starts with a long word, or with one that ends its line.
+    let mut words = stretches(text, fewest.min(R::NARROWEST), R::is_digit).peekable();
+    let mut last_words = memchr::memchr2_iter(b'\n', b'\r', text).filter_map(|at| last_word::<R>(&text[..at])).peekable();
+    let mut done = 0;
+    loop {
+        let comes_first = |word: &Range<usize>| last_words.peek().is_none_or(|last| word.start <= last.start);
+        let Some(word) = words.next_if(comes_first).or_else(|| last_words.next()) else { return };
+        if word.start >= done {
+            let (end, digits) = end_of_run::<R>(text, word.clone());
+            if digits >= fewest {
+                scan_run::<R>(search, text, word.start..end);
             }
-        };
-        if digits >= fewest {
-            scan_run::<R>(search, text, start..end);
+            done = end;
         }
+    }
+}
+
+fn is_break(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// The digits that the last line of a text ends with, but for a gap.
+fn last_word<R: Radix>(text: &[u8]) -> Option<Range<usize>> {
+    let end = text.iter().rposition(|&byte| !R::is_gap(byte) || is_break(byte))? + 1;
+    let digits = text[..end].iter().rev().take_while(|&&byte| R::is_digit(byte)).count();
+    (digits > 0).then_some(end - digits..end)
+}
+
+/// Where the run ends that starts with a word, and how many digits it has.
+fn end_of_run<R: Radix>(text: &[u8], mut word: Range<usize>) -> (usize, usize) {
+    let after = |from: usize, test: fn(u8) -> bool| from + text[from..].iter().take_while(|&&byte| test(byte)).count();
+    let mut digits = 0;
+    loop {
+        digits += word.len();
+        let next = after(word.end, R::is_gap);
+        let goes_on = text.get(next).is_some_and(|&byte| R::is_digit(byte))
+            && (word.len() >= R::NARROWEST || text[word.end..next].iter().copied().any(is_break));
+        if !goes_on {
+            return (word.end, digits);
+        }
+        word = next..after(next, R::is_digit);
     }
 }
 
@@ -120,30 +145,31 @@ fn scan_run<R: Radix>(search: &mut Search, text: &[u8], run: Range<usize>) {
 /// Most runs are words of ordinary text, and this rejects nearly all of those.
 #[expect(clippy::cast_possible_truncation, reason = "the low half of the window is what is looked up")]
 fn promising_phases<R: Radix>(search: &Search, run: &[u8]) -> u8 {
-    if search.sought.has_wide_text || search.seeks_unfinished() {
+    let ascii = search.sought.fewest_ascii.unwrap_or(0).min(WIDEST_WINDOW);
+    if ascii == 0 || search.seeks_unfinished() {
         return u8::MAX;
     }
-    // Encoding makes a needle longer, unless it only changes white space.
-    let growth = usize::from(search.sought.longest_spaced == 0);
-    let text_bits = 8 * (search.fewest_bytes() + growth).min(WIDEST_WINDOW);
-    let high_bits = u64::from_ne_bytes([0x80; 8]) >> (64 - text_bits);
-    let step = 8 / R::PERIOD;
-    let (mut held, mut read, mut phases) = (0_u64, 0, 0_u8);
+    let (needles, high_bits) = (&search.sought.exact, u64::from_ne_bytes([0x80; 8]) >> (64 - 8 * ascii));
+    let shifts = || (0..R::BITS).step_by(8 / R::PERIOD);
+    // Bits that were never read are ones, which no text is.
+    let (mut held, mut read, mut phases) = (u64::MAX, 8, 0_u8);
     for value in digit_values::<R>(run) {
         held = held << R::BITS | u64::from(value);
         read += R::BITS;
-        if read < 32 {
+        let may_be_text = shifts().fold(false, |may, shift| may | (held & high_bits << shift == 0));
+        if !(may_be_text | needles.may_start_near(held as u32) | gzip::may_start_near(held as u32)) {
             continue;
         }
-        for shift in (0..R::BITS / step).map(|count| count * step) {
-            let (window, end) = (held >> shift, read - shift);
-            let is_text = window & high_bits == 0 && end >= text_bits;
-            if is_text || search.sought.exact.may_start(window as u32) || gzip::may_start(window as u32) {
-                phases |= 1 << (end % 8);
-                if phases.count_ones() as usize == R::PERIOD {
-                    return phases;
-                }
+        for shift in shifts() {
+            let window = held >> shift;
+            // UTF-16 has zeros.
+            let is_text = || window.to_le_bytes()[..ascii].iter().all(|&byte| is_printable(byte) || byte == 0);
+            if (window & high_bits == 0 && is_text()) || needles.may_start(window as u32) || gzip::may_start(window as u32) {
+                phases |= 1 << ((read - shift) % 8);
             }
+        }
+        if phases.count_ones() as usize == R::PERIOD {
+            break;
         }
     }
     phases

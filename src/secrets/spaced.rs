@@ -1,0 +1,85 @@
+//! Finds the needles that have white space, however that was changed.
+//!
+//! Such a copy can span many words and lines, so it is costly to seek everywhere. The search looks for the first
+//! few bytes of each, and goes on only from there.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::index::Index;
+use super::sought::Needle;
+
+/// So many bytes other than white space open a needle. One that has fewer is only sought as it is.
+pub const OPENING: usize = 8;
+
+#[derive(Clone, Default)]
+pub struct Spaced {
+    /// The needles without their white space.
+    pub folded: Index<Needle>,
+    openings: HashSet<u64>,
+    /// Whether any needle has white space, also one that is too short to be here.
+    pub is_needed: bool,
+}
+
+impl Spaced {
+    pub fn insert(&mut self, bytes: &[u8], needle: Needle) {
+        if !bytes.iter().any(u8::is_ascii_whitespace) {
+            return;
+        }
+        self.is_needed = true;
+        let folded = fold(bytes);
+        if let Some(&opening) = folded.first_chunk::<OPENING>() {
+            self.openings.insert(u64::from_be_bytes(opening));
+            self.folded.insert(&folded, needle);
+        }
+    }
+
+    /// Where needles open in a text, in order.
+    pub fn openings(&self, text: &[u8], mut found: impl FnMut(Range<usize>)) {
+        if self.openings.is_empty() {
+            return;
+        }
+        let mut held = 0_u64;
+        for (at, &byte) in text.iter().enumerate() {
+            let is_space = IS_SPACE[usize::from(byte)];
+            held = std::hint::select_unpredictable(is_space, held, held << 8 | u64::from(byte));
+            if self.folded.may_start((held >> 32) as u32) && !is_space && self.openings.contains(&held) {
+                found(before(text, at + 1, OPENING)..at + 1);
+            }
+        }
+    }
+}
+
+static IS_SPACE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte <= b' ' {
+        table[byte as usize] = byte.is_ascii_whitespace();
+        byte += 1;
+    }
+    table
+};
+
+/// The bytes without their white space.
+pub fn fold(bytes: &[u8]) -> Vec<u8> {
+    // Writing every byte and keeping only some has no branch to mispredict.
+    let (mut folded, mut kept) = (vec![0; bytes.len()], 0);
+    for &byte in bytes {
+        folded[kept] = byte;
+        kept += usize::from(!IS_SPACE[usize::from(byte)]);
+    }
+    folded.truncate(kept);
+    folded
+}
+
+/// The offset that is so many bytes before another, not counting white space.
+pub fn before(text: &[u8], at: usize, count: usize) -> usize {
+    let mut offsets = (0..at).rev().filter(|&at| !text[at].is_ascii_whitespace());
+    count.checked_sub(1).map_or(at, |skipped| offsets.nth(skipped).unwrap_or(0))
+}
+
+/// The offset that is so many bytes after another, not counting white space.
+pub fn after(text: &[u8], at: usize, count: usize) -> usize {
+    let mut offsets = (at..text.len()).filter(|&at| !text[at].is_ascii_whitespace());
+    count.checked_sub(1).map_or(at, |skipped| offsets.nth(skipped).map_or(text.len(), |last| last + 1))
+}
