@@ -6,11 +6,9 @@ const LEAST_WORK: usize = 1 << 14;
 /// Steps that each inflated byte earns, since it has to be searched too.
 const WORK_PER_INFLATED_BYTE: usize = 100;
 
-/// A small text may inflate as far as one layer of deflate can, up to [`SMALL_INFLATION`].
-const DEFLATE_RATIO: usize = 1032;
-pub const SMALL_INFLATION: usize = 1 << 20;
-/// Beyond that, a text earns this many bytes for each of its own, up to the most.
-const INFLATION_PER_BYTE: usize = 64;
+/// Bytes that may come out of any text, which a small archive's padding needs; for each of its own; and at most.
+const LEAST_INFLATION: usize = 16 << 10;
+const INFLATION_PER_BYTE: usize = 100;
 const MOST_INFLATION: usize = 64 << 20;
 
 /// The budget is used up.
@@ -25,10 +23,12 @@ pub struct Budget {
 
 impl Budget {
     pub fn for_text(length: usize) -> Self {
-        let small = length.saturating_mul(DEFLATE_RATIO).min(SMALL_INFLATION);
         Self {
             work: length.saturating_mul(WORK_PER_BYTE).saturating_add(LEAST_WORK),
-            inflation: length.saturating_mul(INFLATION_PER_BYTE).saturating_add(small).min(MOST_INFLATION),
+            inflation: length
+                .saturating_mul(INFLATION_PER_BYTE)
+                .saturating_add(LEAST_INFLATION)
+                .min(MOST_INFLATION),
         }
     }
 

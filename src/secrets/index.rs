@@ -13,6 +13,8 @@ use crate::value::hash_of;
 
 /// The fewest bytes that an entry has. So many of them are looked up at each offset of a text.
 pub const HEAD: usize = 4;
+/// If every entry is long enough, only every so many offsets are looked up at first.
+const STRIDE: usize = 4;
 /// An entry is filed under the longest of these prefixes that it has.
 const PREFIXES: [usize; 3] = [32, 8, HEAD];
 /// The filter starts with this many words, and is kept sparse while it fits a processor's nearest cache.
@@ -59,10 +61,12 @@ fn tail(bytes: &[u8]) -> u64 {
     bytes.last_chunk().map_or(0, |word| u32::from_be_bytes(*word).into()) | (bytes.len() as u64) << 32
 }
 
-/// Base64's digits end two or four bits after a byte, or with it. Whichever it is, 28 bits of a head are known.
-fn keys(bytes: &[u8]) -> [u64; 5] {
-    let head = head(bytes);
-    [head.into(), tail(bytes), shifted(head), shifted(head << 2), shifted(head << 4)]
+/// What the filter holds of an entry: its ends, its head as base64's digits can cut it, and the bytes that a
+/// search in strides lands on.
+fn keys(bytes: &[u8]) -> impl Iterator<Item = u64> {
+    let first = head(bytes);
+    let landings = bytes.windows(HEAD).take(STRIDE).map(|window| head(window).into());
+    landings.chain([tail(bytes), shifted(first), shifted(first << 2), shifted(first << 4)])
 }
 
 #[inline]
@@ -149,14 +153,15 @@ impl<T> Index<T> {
         self.shortest = self.shortest.min(bytes.len());
         self.longest = self.longest.max(bytes.len());
 
-        let words_each = if self.filter.len() < CACHED_FILTER { 8 } else { 2 };
+        let words_each = if self.filter.len() < CACHED_FILTER { 12 } else { 3 };
         let outgrown = self.count() * words_each > self.filter.len();
         if outgrown {
             self.filter = vec![0; (self.filter.len() * 4).max(SMALLEST_FILTER)];
         }
         for (span, _) in &self.entries[if outgrown { 0 } else { id }..] {
             let bytes = &self.bytes[span.clone()];
-            for (word, mask) in keys(bytes).map(|key| bit(self.filter.len(), key)) {
+            for key in keys(bytes) {
+                let (word, mask) = bit(self.filter.len(), key);
                 self.filter[word] |= mask;
             }
         }
@@ -189,9 +194,21 @@ impl<T> Index<T> {
         mut take: impl FnMut(Range<usize>, &T) -> bool,
     ) -> Result<(), Spent> {
         let Some(last) = text.len().checked_sub(self.shortest) else { return Ok(()) };
-        for (start, window) in text[..last + HEAD].windows(HEAD).enumerate() {
+        let mut offer = |start: usize| {
+            self.offer(&text[start..], budget, &mut |length, data| take(start..start + length, data))
+        };
+        if self.shortest < STRIDE - 1 + HEAD {
+            for (start, window) in text[..last + HEAD].windows(HEAD).enumerate() {
+                if self.may_start(head(window)) {
+                    offer(start)?;
+                }
+            }
+            return Ok(());
+        }
+        for (stride, window) in text[STRIDE - 1..].as_chunks::<STRIDE>().0.iter().enumerate() {
             if self.may_start(head(window)) {
-                self.offer(&text[start..], budget, &mut |length, data| take(start..start + length, data))?;
+                let starts = stride * STRIDE..(stride + 1) * STRIDE;
+                starts.filter(|&start| self.may_start(head(&text[start..]))).try_for_each(&mut offer)?;
             }
         }
         Ok(())
@@ -228,10 +245,13 @@ impl<T> Index<T> {
     pub fn unfinished(&self, sorted_ids: &[usize], text: &[u8], fewest: usize) -> Option<usize> {
         (text.len().saturating_sub(self.longest)..=text.len().checked_sub(fewest)?).find(|&start| {
             let end = &text[start..];
-            (end.len() < HEAD || self.may_start(head(end))) && {
-                let next = sorted_ids.partition_point(|&id| self.entry(id).0 <= end);
-                sorted_ids.get(next).is_some_and(|&id| self.entry(id).0.starts_with(end))
-            }
+            let is_filed = |prefix| self.lengths.contains_key(&hash_of(prefix));
+            (end.len() < HEAD || self.may_start(head(end)))
+                && end.get(..PREFIXES[0]).is_none_or(is_filed)
+                && {
+                    let next = sorted_ids.partition_point(|&id| self.entry(id).0 <= end);
+                    sorted_ids.get(next).is_some_and(|&id| self.entry(id).0.starts_with(end))
+                }
         })
     }
 }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use encoding_rs::UTF_16LE;
 
+use super::budget::Budget;
 use super::collections;
 use super::finder::{Finder, Site};
 use super::forms::{self, base64, gzip, hex};
-use super::names::{holds_name, holds_named_value, is_credential_name};
+use super::names::{is_credential_member, is_credential_name};
 use super::neighbours::is_short_word_or_number;
 use super::origin::{Origin, SHORTEST};
 use super::parts::{self, Part, Structure};
@@ -35,11 +36,7 @@ struct Name<'n> {
 
 impl Name<'_> {
     fn is_credential(self) -> bool {
-        let mut labels =
-            self.beside.iter().filter(|member| holds_name(member.0)).filter_map(|member| member.1.as_str());
-        is_credential_name(self.key)
-            || (holds_named_value(self.key) && labels.any(is_credential_name))
-            || (self.key == "value" && is_credential_name(self.outer))
+        is_credential_member(self.key, self.beside) || (self.key == "value" && is_credential_name(self.outer))
     }
 }
 
@@ -54,11 +51,21 @@ pub struct Learner<'l, 'a> {
     source: Option<usize>,
     /// How many texts lie around the one at hand.
     depth: usize,
+    /// What the outermost of them may still inflate to.
+    budget: Budget,
 }
 
 impl<'l, 'a> Learner<'l, 'a> {
     pub fn new(finder: &'l mut Finder, site: Site<'l>) -> Self {
-        Self { finder, site, steps: Vec::new(), marked_at: 0, source: None, depth: 0 }
+        Self {
+            finder,
+            site,
+            steps: Vec::new(),
+            marked_at: 0,
+            source: None,
+            depth: 0,
+            budget: Budget::for_text(0),
+        }
     }
 
     pub fn learn(&mut self, value: Value<'a>) {
@@ -149,6 +156,9 @@ impl<'l, 'a> Learner<'l, 'a> {
         if index.id_of(text.as_bytes()).is_some_and(|id| index.entry(id).1.origin >= Some(origin)) {
             return;
         }
+        if self.depth == 0 {
+            self.budget = Budget::for_text(text.len());
+        }
         let id = self.seek(text, origin);
         let mut structure = Structure::Whole;
         if self.depth < DEEPEST && text.len() > SHORTEST {
@@ -227,7 +237,7 @@ impl<'l, 'a> Learner<'l, 'a> {
         let may_be_bytes = id.is_some() && !is_short_word_or_number(text.as_bytes());
         let fewest = if origin == Origin::SweptIn { FEWEST_SWEPT_IN_BYTES } else { SHORTEST };
         for bytes in [hex::decode_all(text), base64::decode_all(text)].into_iter().flatten() {
-            let inflated = gzip::decode_all(&bytes);
+            let inflated = gzip::decode_all(&bytes, &mut self.budget);
             if let Some(inner) = as_text(inflated.as_deref().unwrap_or(&bytes)) {
                 self.text(&inner, origin);
                 // HTTP's basic authentication.

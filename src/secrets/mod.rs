@@ -29,7 +29,7 @@ mod url;
 mod words;
 
 pub use finder::{Finder, IsPublic, Provenance, Site, replace};
-pub use names::is_credential_name;
+pub use names::{is_credential_member, is_credential_name};
 pub use placeholders::{Placeholders, Slot};
 pub use redact::{Redactor, redact, redact_keys};
 pub use stream::Scrubber;

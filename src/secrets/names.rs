@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::value::Member;
+
 /// Words that name a credential, also at the end of a longer word: `PGPASSWORD`.
 const ENDINGS: [&str; 8] =
     ["password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "pwd"];
@@ -37,7 +39,7 @@ const CREDENTIALS: &str = "\
     pw pass masterauth pin pincode psk otp totp cred cvv cvc";
 /// Words that name a credential only as the last of a name: `basic_auth`, but not `auth_provider`.
 const FINAL_CREDENTIALS: &str = "\
-    auth authorization bearer jwt pat sas";
+    auth authorization bearer jwt pat sas kubeconfig";
 /// Words that, after a credential's, make the name point to it or describe it: `secret_name`, `token_ttl`.
 const DESCRIPTIONS: &str = "\
     name id identifier arn ref reference selector alias label tag file filename path dir directory \
@@ -47,7 +49,7 @@ const DESCRIPTIONS: &str = "\
     duration validity age day hour minute second period interval window expiry expire expiration date \
     time at rotation policy enabled disabled required status state description owner user username \
     issuer audience scope role permission fingerprint pattern regex reset authentication encryption \
-    helper command process through pair column";
+    helper command process through pair column strategy driver";
 /// First words that make the name a switch or a count: `use_token`, `max_tokens`.
 const SWITCHES: &str = "\
     skip use enable disable is has require allow create manage generate rotate automount max min minimum \
@@ -58,6 +60,17 @@ const OPEN_KEYS: &str = "\
     distribution clustering group grouping cache idempotency dedup tag label annotation metadata \
     attribute topology taint toleration map object s3 bucket blob file state tfstate kms managed project \
     config parameter property field each match selector context condition header query";
+
+/// Last words of well-known settings that hold a mode, public keys or the names of secrets.
+const LOOKALIKES: [&str; 7] = [
+    "http tokens",
+    "ssh keys",
+    "external secrets",
+    "existing secret",
+    "pull secret",
+    "pull secrets",
+    "proxy pass",
+];
 
 /// What a word can mean in a name. Each stands for one of the lists above.
 #[derive(Clone, Copy)]
@@ -112,6 +125,8 @@ pub(super) fn split_words(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// An object with more members is no entry of a name and a value. It keeps looking for the name linear.
+const WIDEST_ENTRY: usize = 256;
 /// No name is longer. It bounds the cost of a key that is really data.
 const LONGEST_NAME: usize = 128;
 
@@ -127,6 +142,9 @@ pub fn is_credential_name(name: &str) -> bool {
         lower.extend(word.bytes().map(|byte| byte.to_ascii_lowercase()));
         lower.push(b' ');
     }
+    if LOOKALIKES.iter().any(|words| lower.trim_ascii_end().ends_with(words.as_bytes())) {
+        return false;
+    }
     let words = std::str::from_utf8(&lower).unwrap_or_default().split_ascii_whitespace();
     let words: SmallVec<[&str; 8]> = words.map(stem).filter(|word| !word.is_empty()).collect();
     if words.len() > 1 && means(words[0], Sense::Switch) {
@@ -139,17 +157,21 @@ pub fn is_credential_name(name: &str) -> bool {
             return before.map_or(holds_it, |before| !means(before, Sense::OpenKey));
         }
         if is_credential_word(word) || (after.is_none() && means(word, Sense::FinalCredential)) {
-            // Helm's `existingSecret` and Kubernetes' `imagePullSecrets` hold the names of secrets.
-            return !matches!(
-                (before, word),
-                (Some("existing" | "pull"), "secret") | (Some("proxy"), "pass")
-            );
+            return true;
         }
         if means(word, Sense::Description) {
             return false;
         }
     }
     false
+}
+
+/// Whether a member of an object holds a credential, by its key or by a `name` among the members beside it.
+pub fn is_credential_member(key: &str, beside: &[Member]) -> bool {
+    let mut labels =
+        beside.iter().filter(|member| holds_name(member.0)).filter_map(|member| member.1.as_str());
+    is_credential_name(key)
+        || (beside.len() <= WIDEST_ENTRY && holds_named_value(key) && labels.any(is_credential_name))
 }
 
 /// A word without the `s` of a plural, or the digits of `password2`.

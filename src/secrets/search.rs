@@ -58,8 +58,14 @@ pub fn search(sought: &Sought, goal: Goal, text: &[u8]) -> Vec<Hit> {
     if sought.exact.count() == 0 {
         return Vec::new();
     }
-    let mut search =
-        Search { sought, goal, budget: Budget::for_text(text.len()), depth: 0, hits: Vec::new(), openings: Vec::new() };
+    let mut search = Search {
+        sought,
+        goal,
+        budget: Budget::for_text(text.len()),
+        depth: 0,
+        hits: Vec::new(),
+        openings: Vec::new(),
+    };
     search.layer(text, Content::Text);
     search.hits
 }
@@ -83,6 +89,11 @@ impl Search<'_> {
 
     pub fn seeks_unfinished(&self) -> bool {
         matches!(self.goal, Goal::Unfinished(_))
+    }
+
+    /// Whether a stretch that ends here can be left out: only one near the end of its text can be unfinished.
+    pub fn skips(&self, text: &[u8], end: usize) -> bool {
+        self.seeks_unfinished() && spaced::after(text, end, SHORTEST_UNFINISHED_RUN) < text.len()
     }
 
     /// Takes a span for a copy without having seen one in it.
@@ -128,9 +139,14 @@ impl Search<'_> {
 
     /// Searches one stretch of a text.
     pub fn within(&mut self, text: &[u8], span: Range<usize>, look: impl FnOnce(&mut Self, &[u8])) {
+        if self.skips(text, span.end) {
+            return;
+        }
         let (known, opened) = (self.hits.len(), self.openings.len());
         look(self, &text[span.clone()]);
-        for found in self.hits[known..].iter_mut().map(|hit| &mut hit.span).chain(&mut self.openings[opened..]) {
+        for found in
+            self.hits[known..].iter_mut().map(|hit| &mut hit.span).chain(&mut self.openings[opened..])
+        {
             *found = found.start + span.start..found.end + span.start;
         }
     }

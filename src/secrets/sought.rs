@@ -77,6 +77,9 @@ fn ascii_when_encoded(text: &[u8]) -> usize {
         // The shortest escape of a letter has three bytes.
         return text.len() + 2;
     }
+    if text.iter().all(u8::is_ascii_graphic) {
+        return text.len() + 1;
+    }
     let visible = |run: &[u8]| run.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
     text.split(|byte| !byte.is_ascii()).map(visible).max().unwrap_or(0)
 }

@@ -3,6 +3,7 @@
 //! Such a copy can span many words and lines, so it is costly to seek everywhere. The search looks for the first
 //! few bytes of each, and goes on only from there.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use foldhash::HashSet;
@@ -42,12 +43,17 @@ impl Spaced {
         }
         let mut held = 0_u64;
         for (at, &byte) in text.iter().enumerate() {
-            let is_space = IS_SPACE[usize::from(byte)];
-            held = std::hint::select_unpredictable(is_space, held, held << 8 | u64::from(byte));
-            if self.folded.may_start((held >> 32) as u32) && !is_space && self.openings.contains(&held) {
+            held = select_unpredictable(IS_SPACE[usize::from(byte)], held, held << 8 | u64::from(byte));
+            if self.folded.may_start((held >> 32) as u32) && self.opens(held, byte) {
                 found(before(text, at + 1, OPENING)..at + 1);
             }
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn opens(&self, held: u64, last: u8) -> bool {
+        !last.is_ascii_whitespace() && self.openings.contains(&held)
     }
 }
 

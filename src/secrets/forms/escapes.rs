@@ -188,7 +188,10 @@ pub fn resolve(needle: &[u8]) -> Option<Vec<u8>> {
 
 /// The next escape with `reach` bytes and whole words on each side. The rest of the text is the same unescaped.
 pub fn around_next_escape(kinds: EscapeSet, text: &[u8], from: usize, reach: usize) -> Option<Range<usize>> {
-    let (escape, _) = kinds.next_in(text, from..text.len())?;
+    let next = |from| Some(kinds.next_in(text, from..text.len())?.0);
+    // JSON in JSON is full of escaped quotes, which matter only to a needle that has a quote.
+    let matters = |escape: &Range<usize>| kinds.led_by(b'"').0 != 0 || &text[escape.clone()] != b"\\\"";
+    let escape = std::iter::successors(next(from), |escape| next(escape.end)).find(matters)?;
     let start = word_start(text, spaced::before(text, escape.start, reach));
     Some(start..end_of_escapes(kinds, text, escape.end, reach))
 }

@@ -3,7 +3,7 @@
 use flate2::bufread::GzDecoder;
 use flate2::{Decompress, FlushDecompress, Status};
 
-use crate::secrets::budget::SMALL_INFLATION;
+use crate::secrets::budget::Budget;
 use crate::secrets::search::{Content, Search};
 
 const GZIP: [u8; 3] = [0x1F, 0x8B, 0x08];
@@ -14,7 +14,7 @@ const GZIP_TRAILER: usize = 8;
 /// Room for one call's output: twice the decoder's window, so that nothing stays in it if the data is broken.
 const ROOM: usize = 64 << 10;
 /// The work that setting up a decoder counts for.
-const SETUP: usize = 512;
+const SETUP: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Frame {
@@ -119,8 +119,10 @@ pub fn scan(search: &mut Search, bytes: &[u8]) {
     }
 }
 
-/// What some bytes inflate to, if they start with a small compressed stream.
-pub fn decode_all(bytes: &[u8]) -> Option<Vec<u8>> {
-    let inflated = inflate(frame(bytes)?, bytes, SMALL_INFLATION);
-    (inflated.end == End::Finished).then_some(inflated.bytes)
+/// What some bytes inflate to, as far as the budget goes, if they start with a compressed stream.
+pub fn decode_all(bytes: &[u8], budget: &mut Budget) -> Option<Vec<u8>> {
+    let frame = frame(bytes).filter(|_| budget.inflation() > 0)?;
+    let inflated = inflate(frame, bytes, budget.inflation());
+    budget.note_inflated(inflated.bytes.len());
+    matches!(inflated.end, End::Finished | End::TooLarge).then_some(inflated.bytes)
 }

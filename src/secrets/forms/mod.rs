@@ -11,7 +11,9 @@ mod quoting;
 mod radix;
 mod utf16;
 
-pub use escapes::{EscapeSet, around_next_escape, end_of_escapes, resolve as resolve_escapes, scan as scan_escapes};
+pub use escapes::{
+    EscapeSet, around_next_escape, end_of_escapes, resolve as resolve_escapes, scan as scan_escapes,
+};
 
 use super::search::Search;
 use escapes::Escape;

@@ -78,14 +78,15 @@ pub fn scan<R: Radix>(search: &mut Search, text: &[u8]) {
     }
     // A run starts with a long word, or with one that ends its line.
     let mut words = stretches(text, fewest.min(R::NARROWEST), R::is_digit).peekable();
-    let mut last_words = memchr::memchr2_iter(b'\n', b'\r', text).filter_map(|at| last_word::<R>(&text[..at])).peekable();
+    let mut last_words =
+        memchr::memchr2_iter(b'\n', b'\r', text).filter_map(|at| last_word::<R>(&text[..at])).peekable();
     let mut done = 0;
     loop {
         let comes_first = |word: &Range<usize>| last_words.peek().is_none_or(|last| word.start <= last.start);
         let Some(word) = words.next_if(comes_first).or_else(|| last_words.next()) else { return };
         if word.start >= done {
             let (end, digits) = end_of_run::<R>(text, word.clone());
-            if digits >= fewest {
+            if digits >= fewest && !search.skips(text, end) {
                 scan_run::<R>(search, text, word.start..end);
             }
             done = end;
@@ -106,7 +107,9 @@ fn last_word<R: Radix>(text: &[u8]) -> Option<Range<usize>> {
 
 /// Where the run ends that starts with a word, and how many digits it has.
 fn end_of_run<R: Radix>(text: &[u8], mut word: Range<usize>) -> (usize, usize) {
-    let after = |from: usize, test: fn(u8) -> bool| from + text[from..].iter().take_while(|&&byte| test(byte)).count();
+    let after = |from: usize, test: fn(u8) -> bool| {
+        from + text[from..].iter().take_while(|&&byte| test(byte)).count()
+    };
     let mut digits = 0;
     loop {
         digits += word.len();
@@ -163,8 +166,12 @@ fn promising_phases<R: Radix>(search: &Search, run: &[u8]) -> u8 {
         for shift in shifts() {
             let window = held >> shift;
             // UTF-16 has zeros.
-            let is_text = || window.to_le_bytes()[..ascii].iter().all(|&byte| is_printable(byte) || byte == 0);
-            if (window & high_bits == 0 && is_text()) || needles.may_start(window as u32) || gzip::may_start(window as u32) {
+            let is_text =
+                || window.to_le_bytes()[..ascii].iter().all(|&byte| is_printable(byte) || byte == 0);
+            if (window & high_bits == 0 && is_text())
+                || needles.may_start(window as u32)
+                || gzip::may_start(window as u32)
+            {
                 phases |= 1 << ((read - shift) % 8);
             }
         }

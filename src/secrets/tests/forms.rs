@@ -66,6 +66,14 @@ fn a_bomb_counts_as_a_copy() {
 }
 
 #[test]
+fn a_secret_that_inflates_past_the_budget_gives_the_parts_before_that() {
+    let script = format!("TOKEN=tiger\n{}PIN=4821", " ".repeat(1 << 20));
+    let finder = under("settings", &base64(gzip(script)));
+    assert_finds(&finder, ["tiger"]);
+    assert_leaves(&finder, ["4821"]);
+}
+
+#[test]
 fn what_is_nested_too_deep_counts_as_a_copy() {
     let nested = |text: &str, layers| (0..layers).fold(text.to_owned(), |text, _| text.replace('%', "%25"));
     assert_leaves(&credential(PASSWORD), [nested("nothing%20to%20see%20here", 20)]);
@@ -157,5 +165,32 @@ fn zlib_is_read_at_every_level() {
         let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Compression::new(level));
         encoder.write_all(format!("login {PASSWORD} login").as_bytes()).unwrap();
         assert_finds(&credential(PASSWORD), [base64(encoder.finish().unwrap())]);
+    }
+}
+
+#[test]
+fn a_long_secret_with_white_space_is_found_with_escapes_anywhere_in_it() {
+    let secret = "it's a long phrase & it goes on for some more words than a window holds, to <the> end";
+    let finder = credential(secret);
+    let spellings = [
+        secret.replace('\'', "''"),
+        secret.replace('<', "&lt;"),
+        secret.replace('&', "&amp;amp;").replace(' ', "\n                              "),
+        secret.replace(' ', r"\ "),
+        secret.replace(' ', "%2520"),
+        secret.replace('i', r"\u0069"),
+    ];
+    for spelling in spellings {
+        let text = format!("it's a long way %41 {spelling} {spelling}, then %42");
+        assert_eq!(finder.scrub(&text), "it's a long way %41 [secret] [secret], then %42", "{spelling}");
+    }
+}
+
+#[test]
+fn a_short_or_wide_secret_is_found_in_escaped_text_in_base64_at_each_offset() {
+    for (secret, escaped) in [("7x31", "7x%331"), ("a$b1", r"a\$b1"), ("a b1", "a+b1"), ("é$é$", r"é\$é\$")]
+    {
+        let encoded = (0..3).map(|skip| base64([&[0xFF; 2][..skip], escaped.as_bytes()].concat()));
+        assert_finds(&credential(secret), encoded);
     }
 }

@@ -14,7 +14,8 @@ fn names_that_say_credential() {
     let names = "password pw apiToken client_secret pin tlsKey DB_PASSWORD PGPASSWORD passwords APIKey x-api-key \
         secret_key AWS_SECRET_ACCESS_KEY private_key_pem password2 db_pass MYSQL_PWD basic_auth Authorization \
         /orders/db_password credentials secretString primary_key password_wo tls.key key_material github_pat \
-        DB_PASSWORD_PROD user_password oauth2ClientSecret spring.datasource.password sshPassphrase sshkey adminpw";
+        DB_PASSWORD_PROD user_password oauth2ClientSecret spring.datasource.password sshPassphrase sshkey adminpw \
+        CONSUL_HTTP_TOKEN kubeconfig";
     let missed: Vec<_> = names.split_whitespace().filter(|name| !is_credential_name(name)).collect();
     assert_eq!(missed, [""; 0]);
 }
@@ -24,7 +25,8 @@ fn names_that_only_point_to_one_or_describe_it() {
     let names = "key keys Key secret_name kms_key_id token_ttl public_key partition_key secretKeyRef secret_arn \
         password_length key_name access_key_id ssh_public_key tokenUrl max_tokens use_token existingSecret \
         imagePullSecrets topologyKey passenger compass spin keyboard monkey author auth_type secretary \
-        tokenizer password_policy POSTGRES_PASSWORD_FILE hash_key s3_key username key_vault ParameterKey";
+        tokenizer password_policy POSTGRES_PASSWORD_FILE hash_key s3_key username key_vault ParameterKey \
+        http_tokens ssh_keys external_secrets token_expiry auth_token_update_strategy secrets_store_csi_driver";
     let taken: Vec<_> = names.split_whitespace().filter(|name| is_credential_name(name)).collect();
     assert_eq!(taken, [""; 0]);
 }
