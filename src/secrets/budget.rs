@@ -7,7 +7,7 @@ const LEAST_WORK: usize = 1 << 14;
 const WORK_PER_INFLATED_BYTE: usize = 100;
 
 /// Bytes that may come out of any text, which a small archive's padding needs; for each of its own; and at most.
-const LEAST_INFLATION: usize = 16 << 10;
+const LEAST_INFLATION: usize = 64 << 10;
 const INFLATION_PER_BYTE: usize = 100;
 const MOST_INFLATION: usize = 64 << 20;
 
