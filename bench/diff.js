@@ -6,7 +6,8 @@ const { Struct } = require("google-protobuf/google/protobuf/struct_pb");
 const jsonDiffTs = require("json-diff-ts");
 const { diff, unmark } = require("propmark");
 const { native } = require("../dist/native");
-const { SIZES, properties, race, table, target } = require("./support");
+const { compile } = require("../dist/rules");
+const { SIZES, properties, race, table } = require("./support");
 
 const TYPE = "bench:index:Deployment";
 const CONTAINERS = "spec.template.spec.containers";
@@ -49,8 +50,9 @@ async function fromBytes() {
         .setNews(edits ? edited : olds);
       const request = Buffer.from(message.setOldInputs(olds).setOlds(olds).serializeBinary());
       const ours = (rules) => {
-        const provider = new native.NativeProvider("{}", JSON.stringify({ [TYPE]: rules }), false);
-        return () => provider.diff(request, [], false).response;
+        const provider = new native.NativeProvider(compile({}));
+        provider.setRules(TYPE, compile(rules));
+        return () => provider.diff(request).response;
       };
       const contenders = { peer: () => stockDiff(request), plain: ours({}), ruled: ours(RULES) };
       for (const work of Object.values(contenders)) {
@@ -64,7 +66,6 @@ async function fromBytes() {
         "propmark, ms": plain,
         "Times faster": peer / plain,
         "With rules": peer / ruled,
-        Target: target("50×", peer / plain >= 50),
       });
     }
   }
@@ -77,16 +78,16 @@ async function onObjects(microdiff) {
     for (const [size, bytes] of Object.entries(SIZES)) {
       const [olds, news] = versions(bytes, view);
       assert.equal(diff(olds, news).changes.length, compare(olds, news).length);
-      const { ours, ...peers } = await race({
+      const { ours, ruled, ...peers } = await race({
         ours: () => diff(olds, news),
+        ruled: () => diff(olds, news, RULES),
         "fast-json-patch": () => compare(olds, news),
         microdiff: () => microdiff(olds, news),
         "json-diff-ts": () => jsonDiffTs.diff(olds, news),
       });
       const ratios = Object.entries(peers).map(([name, time]) => [`÷ ${name}`, ours / time]);
-      const met = ours / peers["fast-json-patch"] <= 5;
       const row = { Size: size, Secrets: marks, "propmark, ms": ours, ...Object.fromEntries(ratios) };
-      rows.push({ ...row, Target: target("within 5×", met) });
+      rows.push({ ...row, "With rules, ÷ fast-json-patch": ruled / peers["fast-json-patch"] });
     }
   }
   table("Diff of plain objects (above 1, the peer wins)", rows);
@@ -125,7 +126,6 @@ async function onLists(jsondiffpatch) {
         inputs.map(([length, olds, news]) => [length, () => diff(olds, news, { list: rule })]),
       ),
     );
-    const growth = ours[100_000] / ours[10_000];
     for (const [length, olds, news] of inputs) {
       const row = { List: kind, Elements: length.toLocaleString("en"), "propmark, ms": ours[length] };
       for (const [name, peer] of Object.entries(peers)) {
@@ -134,8 +134,7 @@ async function onLists(jsondiffpatch) {
         // jsondiffpatch fills a table of every pair, which 100,000 elements would not fit in memory.
         if (time > PATIENCE || (name === "jsondiffpatch" && length >= 10_000)) peers[name] = undefined;
       }
-      const verdict = target(`${growth.toFixed(1)}× that of 10,000, at most 16×`, growth <= 16);
-      rows.push({ ...row, Target: length === 100_000 ? verdict : "" });
+      rows.push({ ...row, "× the time of a tenth": ours[length / 10] && ours[length] / ours[length / 10] });
     }
   }
   table("Diff of shuffled lists", rows);
