@@ -84,20 +84,9 @@ impl<'a> Differ<'a> {
             _ if !at.question.excuses_withheld() || new.is_null() || at.has(Flags::SKIPPED) => false,
             (Some(old), question) => question == Question::ReplacingDrift && old.is_null(),
             (None, question) if at.has(Flags::DEFAULT) => question == Question::ReplacingDrift,
-            (None, _) => !at.has(Flags::COMPLETE) && self.is_withheld(new, at),
+            (None, _) => !at.has(Flags::COMPLETE) && is_withheld(new, at),
         };
         excused.then_some(Flags::SECRET)
-    }
-
-    /// Whether a value has nothing in it that a service would hand back.
-    pub fn is_withheld(&self, value: Value<'a>, at: &RulesAt) -> bool {
-        let member = |(step, member): (_, Value<'a>)| {
-            let at = at.child(step);
-            at.has(Flags::WRITE_ONLY) || (!at.has(Flags::DEFAULT) && self.is_withheld(member, &at))
-        };
-        // In a document, even an empty object says something.
-        let counts = value.length() == 0 && !at.has(Flags::ADDED);
-        value.is_secret() || (value.is_object() && !counts && value.children().all(member))
     }
 
     /// The rule by which a value equals an absent one.
@@ -149,4 +138,15 @@ impl<'a> Differ<'a> {
 fn is_filled_in(held: Value, written: Value, at: &RulesAt) -> bool {
     let same_kind = (held.is_list() && written.is_list()) || (held.is_object() && written.is_object());
     same_kind && at.question == Question::Drift && !at.has(Flags::DEFAULT)
+}
+
+/// Whether a value has nothing in it that a service would hand back.
+fn is_withheld(value: Value, at: &RulesAt) -> bool {
+    let member = |(step, member): (_, Value)| {
+        let at = at.child(step);
+        at.has(Flags::WRITE_ONLY) || (!at.has(Flags::DEFAULT) && is_withheld(member, &at))
+    };
+    // In a document, even an empty object says something.
+    let counts = value.length() == 0 && !at.has(Flags::ADDED);
+    value.is_secret() || (value.is_object() && !counts && value.children().all(member))
 }

@@ -193,7 +193,7 @@ impl<'a> Aligner<'_, 'a> {
                 Fate::Repeats(new) => last.push(self.with_marks(self.unmatched(old), news[new])),
                 Fate::Duplicate | Fate::Alone if is_dropped(&at.element(index)) => {}
                 Fate::Duplicate | Fate::Alone => {
-                    last.push(unmatched_marks.mark(self.arena, self.unmatched(old)))
+                    last.push(unmatched_marks.mark(self.arena, self.unmatched(old)));
                 }
             }
         }

@@ -56,7 +56,7 @@ impl<'a> Differ<'a> {
     /// Pays for a visit to a node.
     #[inline]
     pub fn visit(&self, value: Value, at: &RulesAt) -> bool {
-        self.spend(if at.depth > DEEPEST { usize::MAX } else { weight(value) })
+        self.spend(if at.depth > DEEPEST { usize::MAX } else { weight(value) + at.aliases_to_try() })
     }
 
     /// The result, unless it rests on answers that were given after a failure.

@@ -119,7 +119,9 @@ impl<'a> Report<'_, 'a> {
         let mut seen = HashSet::default();
         let mut hidden = self.out.suppressed.split_off(suppressed);
         hidden.retain(|one| seen.insert((one.rule, one.ignored)));
-        hidden.iter_mut().for_each(|one| one.at.steps.truncate(self.steps.len()));
+        for one in &mut hidden {
+            one.at.steps.truncate(self.steps.len());
+        }
         self.out.suppressed.append(&mut hidden);
 
         let found = self.out.changes.split_off(changes);
@@ -140,7 +142,7 @@ impl<'a> Report<'_, 'a> {
             if old.as_str().or(new.as_str()).is_some() { Flags::DECODED } else { Flags::empty() };
         match differ.judge(old, new, at) {
             Verdict::Excused(Flags::SPELLING) => {
-                self.suppress_by(at.equating_rule(old_data, new_data), Flags::SPELLING)
+                self.suppress_by(at.equating_rule(old_data, new_data), Flags::SPELLING);
             }
             Verdict::Excused(flag) if at.has(flag) && differs_as_it_is() => self.suppress(flag, at),
             Verdict::Same | Verdict::Excused(_) => {}

@@ -50,7 +50,10 @@ impl<'a> Differ<'a> {
     fn expanded(&self, list: Value<'a>, at: &RulesAt) -> Option<Value<'a>> {
         let bare = [list];
         let items = if at.has(Flags::ONE_OR_MANY) && !list.is_list() { &bare } else { list.items() };
-        let expansion = |index: usize| at.element(index).expansion(items[index].as_str()?);
+        let expansion = |index: usize| {
+            let at = at.element(index);
+            at.expansion(items[index].as_str().filter(|_| self.visit(items[index], &at))?)
+        };
         if !at.has(Flags::EXPANDS) || (0..items.len()).all(|index| expansion(index).is_none()) {
             return None;
         }

@@ -142,6 +142,13 @@ fn strip_is_for_the_decoded_text_unless_that_needs_it_to_decode() {
 }
 
 #[test]
+fn a_rule_for_every_path_reads_csv_once() {
+    let rules = json!({ "**": { "decode": "csv" } });
+    assert_eq!(changes(json!([{ "**": { "decode": "csv", "compare": "oneOrMany" } }, "a", "b"])), "~[0]");
+    assert_eq!(changes(json!([rules, { "t": { "v": "a, b" } }, { "t": { "v": "a,c" } }])), "~t.v[1]");
+}
+
+#[test]
 fn an_xml_attribute_can_be_a_key_or_be_added_to_a_text() {
     let rules = json!({ "": { "decode": "xml" }, "a.b": { "key": "n" }, "a.c.id": { "computed": true } });
     let [old, new] = ["<a><b n='1'>x</b><b n='2'>y</b></a>", "<a><b n='2'>z</b><b n='1'>w</b></a>"];

@@ -15,13 +15,16 @@ const LAYERS: usize = 8;
 /// A string, by where it is in memory.
 type Address = (*const u8, usize);
 
+/// A text, and what it decodes to.
+type Reading<'a> = (&'a str, Option<Decoded<'a>>);
+
 pub(super) fn address(text: &str) -> Address {
     (text.as_ptr(), text.len())
 }
 
 #[derive(Default)]
 pub(super) struct Texts<'a> {
-    pub decoded: RefCell<HashMap<(Address, Decodings), (&'a str, Option<Decoded<'a>>)>>,
+    pub decoded: RefCell<HashMap<(Address, Decodings), Reading<'a>>>,
     /// The texts with a secret inside. They stay unmarked while they are compared, so that paths go on in them.
     pub holding_secrets: RefCell<HashSet<Address>>,
     /// Secrets whose copies are to be sought, though no input has them marked.

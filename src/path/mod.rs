@@ -6,6 +6,8 @@ mod parse;
 pub use matcher::{Cursor, Matcher};
 pub use parse::{Pattern, Segment};
 
+use std::fmt::Write;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step<'a> {
     Key(&'a str),
@@ -27,7 +29,7 @@ pub fn print<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> String {
 
 pub fn push_step(out: &mut String, step: Step) {
     match step {
-        Step::Index(index) => out.push_str(&format!("[{index}]")),
+        Step::Index(index) => _ = write!(out, "[{index}]"),
         Step::Key(key) if is_identifier(key) => push_name(out, key),
         Step::Key(key) => push_quoted(out, key),
     }

@@ -45,7 +45,7 @@ impl<'r> RulesAt<'r> {
 
     #[inline]
     pub fn child(&self, step: Step) -> Self {
-        if self.has(Flags::ONE_OR_MANY | Flags::KEY_CASE | Flags::IN_XML) {
+        if self.has(Flags::ONE_OR_MANY | Flags::KEY_CASE | Flags::IN_XML | Flags::DECODE) {
             self.unusual_child(step)
         } else if self.cursor.is_dead() {
             let (flags, depth) = (self.inherited(), self.depth + 1);
@@ -65,6 +65,12 @@ impl<'r> RulesAt<'r> {
                 element.comparers = element.comparers.union(self.comparers);
                 element.handed_on =
                     self.ids().filter(|&id| self.entry(id).flags.intersects(HANDED_ON)).collect();
+            }
+            // An item of CSV is CSV too, so under `**` one rule would decode it for ever.
+            let (own, inner) = (self.rule(Flags::DECODE), element.rules(Flags::DECODE).next());
+            if own.zip(inner).is_some_and(|(own, inner)| std::ptr::eq(own, inner) && own.decodings.has_csv())
+            {
+                element.flags -= Flags::DECODE | Flags::TRANSPORT;
             }
             return element;
         };

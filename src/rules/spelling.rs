@@ -38,6 +38,13 @@ impl<'r> RulesAt<'r> {
         }
     }
 
+    /// How many aliases a string here may have to be tried against, one by one.
+    #[inline]
+    pub(crate) fn aliases_to_try(&self) -> usize {
+        let is_scanned = self.has(Flags::ALIASES) && self.has(Flags::STRIP | Flags::COMPARER);
+        if is_scanned { self.rules(Flags::ALIASES).map(|entry| entry.aliases.0.len()).sum() } else { 0 }
+    }
+
     /// The text without the matches of the `strip` rules.
     pub(crate) fn stripped<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let regexes = self.rules(Flags::STRIP).filter_map(|entry| entry.strip.as_ref());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
 
 use crate::diff::hash::Clues;
 
@@ -30,9 +31,10 @@ struct File {
     open: u32,
 }
 
+#[expect(clippy::cast_possible_truncation, reason = "the number of values is limited")]
 impl Candidates {
     pub fn new(olds: usize, news: usize) -> Self {
-        let by_clue = HashMap::with_capacity_and_hasher(olds, Default::default());
+        let by_clue = HashMap::with_capacity_and_hasher(olds, RandomState::default());
         Self { by_clue, wants: vec![0..0; news], ..Self::default() }
     }
 

@@ -67,8 +67,12 @@ impl<'a, 'r, P: Fn(usize) -> RulesAt<'r>> Elements<'_, 'a, P> {
         let olds: Vec<_> = olds.filter_map(|old| hashed(self.olds, old)).collect();
         let news: Vec<_> = news.filter_map(|new| hashed(self.news, new)).collect();
         let mut candidates = Candidates::new(olds.len(), self.news.len());
-        olds.into_iter().for_each(|(old, hash)| candidates.file(old, hash));
-        news.into_iter().for_each(|(new, hash)| candidates.want(new, &[hash]));
+        for (old, hash) in olds {
+            candidates.file(old, hash);
+        }
+        for (new, hash) in news {
+            candidates.want(new, &[hash]);
+        }
         candidates
     }
 
@@ -217,7 +221,9 @@ impl<'m, 'a, 'r, P: Fn(usize) -> RulesAt<'r>> Matching<'m, 'a, P> {
                 end = if let Fate::Paired(former) = pairing.news[new] { Some(former) } else { None };
                 pairing.link(old, new);
             }
-            reached.into_iter().for_each(|old| reached_from[old] = None);
+            for old in reached {
+                reached_from[old] = None;
+            }
             candidates.reopen();
             free -= 1;
         }

@@ -3,12 +3,14 @@
 /// Digits in an AWS account's id.
 const ACCOUNT_DIGITS: usize = 12;
 
+type EachPiece<'e> = &'e mut dyn FnMut(&str);
+
 #[derive(Clone, Copy)]
 pub(super) struct Abbreviation {
     /// Whether the first text abbreviates the second.
     pub is_short_for: fn(&str, &str) -> bool,
     /// Calls back with a text's pieces, so that those of an abbreviation are the first of the whole's.
-    pub pieces: fn(&str, &mut dyn FnMut(&str)),
+    pub pieces: fn(&str, EachPiece),
     /// Whether a number is compared as its text.
     pub reads_numbers: bool,
 }

@@ -5,8 +5,9 @@ use csv::{ReaderBuilder, Terminator};
 use crate::limits;
 use crate::value::{Arena, Value};
 
-pub(super) fn decode<'a>(arena: &'a Arena, text: &'a str, _depth: usize) -> Option<Value<'a>> {
+pub(super) fn decode<'a>(arena: &'a Arena, text: &'a str, depth: usize) -> Option<Value<'a>> {
     let text = text.trim();
+    limits::check_depth(depth + 1).ok()?;
     limits::check_values(text.matches(',').count()).ok()?;
     if !text.contains('"') {
         return Some(Value::list(

@@ -158,6 +158,10 @@ impl Decodings {
         self.steps().contains(&XML)
     }
 
+    pub(super) fn has_csv(self) -> bool {
+        self.steps().contains(&CSV)
+    }
+
     pub fn is_only_json(self) -> bool {
         self.steps() == [JSON]
     }

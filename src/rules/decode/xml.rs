@@ -124,7 +124,9 @@ fn children<'a>(arena: &'a Arena, node: Node) -> Vec<Member<'a>> {
 
 fn by_name<'a>(arena: &'a Arena, content: &[Member<'a>]) -> Vec<Member<'a>> {
     let mut groups: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
-    content.iter().for_each(|&(name, value)| groups.entry(name).or_default().push(value));
+    for &(name, value) in content {
+        groups.entry(name).or_default().push(value);
+    }
     let mut names: Vec<_> = content.iter().map(|member| member.0).collect();
     // Where each name has one run, the lists tell how long the runs are.
     if content.chunk_by(|a, b| a.0 == b.0).count() == groups.len() {
