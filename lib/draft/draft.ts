@@ -91,6 +91,8 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   #firstStep: Step | undefined;
   #firstView: object | undefined;
   #views: Map<Step, object> | undefined;
+  /** The key under which the first view stands, while reading it there has no other effect. */
+  #shortcut: string | undefined;
   #base: Fields;
   #marked: boolean;
   #cells: Record<Step, Cell | undefined> | undefined;
@@ -136,6 +138,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   #touch(): void {
     this.dirty = true;
+    this.#shortcut = undefined;
     const parent = this.slot.draft;
     if (parent && !parent.dirty) parent.#touch();
   }
@@ -200,6 +203,16 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
     return this.plain() ?? (this.isList ? level() : { ...level() });
   }
 
+  #readAt(key: string, cell: Cell): unknown {
+    if (this.#listed) return this.read(cell, this.#howRead(key), key);
+    const value = this.read(cell, "name", key);
+    if (cell === this.#firstStep && !this.dirty) {
+      const child = standInOf(value as object);
+      if (child instanceof Draft && !child.secret) this.#shortcut = key;
+    }
+    return value;
+  }
+
   #howRead(key: string): Reading {
     const turns = this.#turns;
     const spread = this.#described === key;
@@ -247,12 +260,13 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
   }
 
   get(target: Fields, key: string | symbol, receiver: unknown): unknown {
+    if (key === this.#shortcut) return this.#firstView;
     if (key === STAND_IN) return receiver === this.proxy ? this : undefined;
     if (this.#frozen) return this.#getFrozen(target, key, receiver);
     if (this.isList && key === "length") return (this.#cells ?? this.#base).length;
     if (typeof key === "string") {
       const cell = this.#cell(key);
-      if (cell !== undefined) return this.read(cell, this.#listed ? this.#howRead(key) : "name", key);
+      if (cell !== undefined) return this.#readAt(key, cell);
       this.#described = undefined;
       if (key === "toJSON" && !this.dirty && receiver === this.proxy) return () => this.#toJson();
       if (this.isList && listMethods.has(key)) return listMethods.get(key);
@@ -285,6 +299,7 @@ export class Draft implements ProxyHandler<Fields>, StandIn {
 
   ownKeys(target: Fields): (string | symbol)[] {
     this.#listed = true;
+    this.#shortcut = undefined;
     this.#turn = -1;
     return (this.#turns = Reflect.ownKeys(this.#frozen ? target : (this.#cells ?? this.#base)));
   }
