@@ -9,7 +9,7 @@ use crate::formats::terraform::{self, stored};
 use crate::formats::{Documents, Input, Options, Outcome, Storage};
 use crate::path::Step;
 use crate::rules::Rules;
-use crate::rules::config::Selector;
+use crate::rules::config::{Config, Selector};
 use crate::schema::{Kind, Schema};
 use crate::secrets::{self, Finder, input};
 use crate::value::{Arena, Value};
@@ -70,7 +70,7 @@ impl Changes {
         let start = self.all.len();
         open(bytes, options, |documents| {
             let arena = documents.arena;
-            self.finder.set_public(options.config.into_iter().flat_map(|config| config.public()));
+            self.finder.set_public(options.config.into_iter().flat_map(Config::public));
             self.finder.merge(documents.finder());
             self.all.extend(stored::changes(&documents.all[0], &documents.rules).map(|change| Change {
                 heading: Heading {

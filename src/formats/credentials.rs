@@ -3,7 +3,7 @@
 use crate::codec::json;
 use crate::limits;
 use crate::path::Step;
-use crate::secrets::is_credential_name;
+use crate::secrets::{is_credential_member, is_credential_name};
 use crate::value::{Arena, Data, Member, Value};
 
 /// What people give a provider that wants credentials but will not use them.
@@ -28,12 +28,16 @@ fn holds_credential(arena: &Arena, text: &str) -> bool {
 
 /// Marks a value that is named as a credential, or else each member in it that is. A switch is none.
 pub fn mark_named<'a>(arena: &'a Arena, name: &str, value: Value<'a>) -> Value<'a> {
+    mark_member(arena, name, &[], value)
+}
+
+fn mark_member<'a>(arena: &'a Arena, key: &str, beside: &[Member], value: Value<'a>) -> Value<'a> {
     let has_text =
         |leaf: Value| matches!(leaf.data, Data::Number(_)) || leaf.as_str().is_some_and(|it| !it.is_empty());
-    if is_credential_name(name) && value.any(&has_text) {
+    if is_credential_member(key, beside) && value.any(&has_text) {
         return value.marked();
     }
-    value.map(arena, |step, child| mark_named(arena, step.key().unwrap_or_default(), child))
+    value.map(arena, |step, child| mark_member(arena, step.key().unwrap_or_default(), value.members(), child))
 }
 
 /// The value with null for each dummy credential, which is hidden but not sought.

@@ -335,9 +335,12 @@ impl<'a> Documents<'a> {
     pub fn outcome<T>(&self, result: T) -> Outcome<T> {
         let several = self.all.iter().any(|document| document.name != self.all[0].name);
         let own = self.all.iter().flat_map(|document| {
-            document.warnings.iter().map(move |warning| match several {
-                true => format!("{}: {warning}", title(document.name, Purpose::Subject)),
-                false => warning.clone(),
+            document.warnings.iter().map(move |warning| {
+                if several {
+                    format!("{}: {warning}", title(document.name, Purpose::Subject))
+                } else {
+                    warning.clone()
+                }
             })
         });
         let mut seen = HashSet::default();

@@ -22,15 +22,15 @@ mod types;
 pub use detect::is_document;
 pub use documents::{Document, Documents, Outcome, Storage};
 pub use format::{Format, Syntax};
-pub use layout::Layout;
 pub use leaks::Leak;
-pub use marker::{Evidence, Marker, Sources};
 pub use options::{Input, Options, SuppliedSecret};
-pub use redact::Redactor;
-pub use types::Types;
 
 use crate::error::{Code, Error};
 use crate::value::{Arena, Data, Value};
+use layout::Layout;
+use marker::{Evidence, Marker, Sources};
+use redact::Redactor;
+use types::Types;
 
 /// Every format that is read. The first to recognize a document has it.
 fn registry() -> impl Iterator<Item = &'static dyn Format> {

@@ -3,6 +3,8 @@
 //! The result has the same members and elements in the same order, values of the same types, and no marks.
 //! Two values in one place are equal in it if and only if they were, so a plan still shows the same changes.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 
 use super::layout::{Fields, Layout};
@@ -228,8 +230,8 @@ impl<'r, 'a> Redactor<'r, 'a> {
             }
             Data::Number(number) => {
                 let text = match number.text() {
-                    std::borrow::Cow::Borrowed(text) => text,
-                    text => arena.alloc_str(&text),
+                    Cow::Borrowed(text) => text,
+                    Cow::Owned(text) => arena.alloc_str(&text),
                 };
                 if !secret && !self.texts.holds_copy(text) {
                     value

@@ -17,8 +17,11 @@ use crate::schema::Schema;
 use crate::secrets::input;
 use crate::value::Arena;
 
+#[expect(clippy::cast_possible_truncation, reason = "the limit is under 4 GiB")]
+const BYTES: u32 = crate::limits::BYTES as u32;
+
 #[napi]
-pub const MAX_BYTES: u32 = crate::limits::BYTES as u32;
+pub const MAX_BYTES: u32 = BYTES;
 
 /// Bytes, so that the command writes a large document out without making a string of it.
 #[napi(object)]

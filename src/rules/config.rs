@@ -90,9 +90,10 @@ fn entries(resources: Value) -> Result<Vec<Entry>> {
     }
     limits::check_patterns(resources.members().iter().map(|member| member.1.length().max(1)).sum())?;
     let entry = |&(glob, rules): &(&str, Value)| {
-        let parsed = match rules.is_null() {
-            true => Err(invalid("rules must be an object of patterns, not null")),
-            false => Rules::parse(rules),
+        let parsed = if rules.is_null() {
+            Err(invalid("rules must be an object of patterns, not null"))
+        } else {
+            Rules::parse(rules)
         };
         let rules = parsed.map_err(|error| error.context(format_args!("the entry {glob:?}")))?;
         Ok(Entry { glob: glob.to_owned(), rules: rules.into() })

@@ -99,8 +99,8 @@ pub fn mark<'a>(marker: &mut Marker<'_, 'a>, record: Value<'a>, other: Value<'a>
             let values = [beside, other_inputs, other_outputs]
                 .iter()
                 .fold(own, |it, twin| mark_twins(arena, it, *twin));
-            let marked = marker.below(Step::Key(side), |marker| learn(marker, record, shape, values));
-            carry::by_position(arena, record.at(side), marked)
+            let learnt = marker.below(Step::Key(side), |marker| learn(marker, record, shape, values));
+            carry::by_position(arena, record.at(side), learnt)
         });
     // The engine keeps an output secret if the input of that name is.
     let record = edit(arena, record, "outputs", |_| carry::by_position(arena, outputs, inputs));

@@ -329,7 +329,7 @@ fn a_difference_from_the_service_shows_the_old_output() {
 fn a_preview_that_failed_is_errored_though_it_has_no_steps() {
     let failed = json!({ "diagnostics": [{ "message": "error: no\n", "severity": "error" }] });
     changes(&failed, |set| {
-        assert_eq!((set.completeness, set.diagnostics), (Completeness::Errored, vec!["error: no"]))
+        assert_eq!((set.completeness, set.diagnostics), (Completeness::Errored, vec!["error: no"]));
     });
 }
 

@@ -30,7 +30,7 @@ struct Instances<'a> {
 /// A block's module path, and its mode, type and name.
 type BlockName<'a> = (String, [&'a str; 3]);
 
-fn block_name<'a>(module: String, record: Value<'a>) -> BlockName<'a> {
+fn block_name(module: String, record: Value<'_>) -> BlockName<'_> {
     (module, ["mode", "type", "name"].map(|key| text(record, key)))
 }
 
@@ -254,17 +254,17 @@ fn hiding_reason(argument: Argument) -> Option<Reason> {
 
 fn mark_literal<'a>(marker: &mut Marker<'_, 'a>, literal: Value<'a>, argument: Argument<'a>) -> Value<'a> {
     let arena = marker.arena;
-    let mut marked = argument.shape.map_or(literal, |shape| shape.mark(arena, literal));
+    let mut hidden = argument.shape.map_or(literal, |shape| shape.mark(arena, literal));
     // A rule may hide a whole text for one part of it, and then only that part is sought.
     if !argument.ruled.contains_secret() {
-        marked = by_position(arena, marked, argument.planned);
+        hidden = by_position(arena, hidden, argument.planned);
     }
     let mut sought = argument.sought;
     if argument.in_provider {
-        marked = credentials::mark_settings(arena, argument.name, marked);
+        hidden = credentials::mark_settings(arena, argument.name, hidden);
         sought = credentials::without_dummies(arena, sought);
     }
-    marker.learn_named(argument.name, by_position(arena, sought, marked));
-    by_position(arena, by_position(arena, marked, argument.planned), argument.ruled)
+    marker.learn_named(argument.name, by_position(arena, sought, hidden));
+    by_position(arena, by_position(arena, hidden, argument.planned), argument.ruled)
         .marked_if(argument.masked)
 }

@@ -12,7 +12,8 @@ pub fn is_set(mask: Value) -> bool {
 /// The value with a sensitivity mask's marks. A mask that does not fit the value marks all of it.
 pub fn apply<'a>(arena: &'a Arena, value: Value<'a>, mask: Value<'a>) -> Value<'a> {
     match (mask.data, value.data) {
-        (Data::Object([]) | Data::List([]), _) => value,
+        (Data::Object([]) | Data::List([]), _)
+        | (Data::Object(_) | Data::List(_), Data::Null | Data::Unknown(_)) => value,
         (Data::Object(masks), Data::Object(_)) => {
             let mut masks = Lookup::new(masks);
             value.map(arena, |step, child| match step {
@@ -24,7 +25,6 @@ pub fn apply<'a>(arena: &'a Arena, value: Value<'a>, mask: Value<'a>) -> Value<'
             Step::Index(index) => masks.get(index).map_or(child, |mask| apply(arena, child, *mask)),
             Step::Key(_) => child,
         }),
-        (Data::Object(_) | Data::List(_), Data::Null | Data::Unknown(_)) => value,
         _ => value.marked_if(mask.any(&is_set)),
     }
 }

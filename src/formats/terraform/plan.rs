@@ -258,11 +258,11 @@ impl<'a> Repeats<'a> {
             marker.member(record, "values", |marker, values| {
                 // Starting from the twin, which is marked and learnt already, saves doing that again.
                 let start = if is_spelled_alike(values, twin) { twin } else { values };
-                let mut marked = mask::apply(arena, start, record.at("sensitive_values"));
-                if !marked.is(twin) {
-                    marked = mark_resource(marker, resource(marker.types, record, marked));
+                let mut own = mask::apply(arena, start, record.at("sensitive_values"));
+                if !own.is(twin) {
+                    own = mark_resource(marker, resource(marker.types, record, own));
                 }
-                if marked.is(echoed) { marked } else { by_position(arena, marked, echoed) }
+                if own.is(echoed) { own } else { by_position(arena, own, echoed) }
             })
         })
     }

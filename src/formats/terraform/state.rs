@@ -142,11 +142,11 @@ fn mark_instance<'a>(marker: &mut Marker<'_, 'a>, record: Value<'a>, instance: V
         marker.member(instance, key, |marker, stored| {
             // Schemas and rules know nothing of the wrappers.
             let stored = sink(arena, mark(arena, &matcher, &matcher.root(), stored));
-            let marked = mark_resource(
+            let values = mark_resource(
                 marker,
                 resource(arena, marker.types, record, instance, unwrapped(arena, stored)),
             );
-            with_marks_of(arena, stored, marked)
+            with_marks_of(arena, stored, values)
         })
     })
 }
@@ -216,7 +216,7 @@ fn complete<'a>(arena: &'a Arena, types: &Types<'a>, rules: &Selector, state: Va
             if let Some(rules) = rules.of(type_name, address) {
                 let marked = marks::on_members(arena, rules.mark(arena, unwrapped(arena, stored)));
                 marks::find(marked, &Value::is_secret, &mut |steps| {
-                    wanted.push(spell_path(arena, shape, steps))
+                    wanted.push(spell_path(arena, shape, steps));
                 });
             }
             let listed = instance.at("sensitive_attributes").items();

@@ -94,6 +94,16 @@ fn a_plain_variable_is_a_credential_by_its_own_name_or_a_members() {
 }
 
 #[test]
+fn a_name_beside_a_value_in_a_plain_variable_makes_it_a_credential() {
+    let env =
+        |password| json!([{ "name": "DB_PASSWORD", "value": password }, { "name": "MODE", "value": "live" }]);
+    let sections = json!({ "variables": { "env": { "value": env(PASSWORD) } } });
+    let safe = redacted(&plan(&json!({ "note": PASSWORD }), &sections));
+    assert_eq!(safe["variables"]["env"]["value"], env("[secret]"));
+    assert_eq!(after(&safe)["note"], "[secret]");
+}
+
+#[test]
 fn only_the_member_of_a_variable_that_a_providers_credential_reads_is_hidden() {
     let expressions = json!({ "secret_key": { "references": ["var.cloud.b", "var.cloud"] } });
     let sections = json!({

@@ -96,19 +96,19 @@ impl<'a> Variables<'a> {
             let name = name.key().unwrap_or_default();
             marker.member(record, field, |marker, value| {
                 let arena = marker.arena;
-                let marked = |reason| {
+                let hidden_for = |reason| {
                     let parts = self.0.get(name).into_iter().flatten().filter(|part| *part.1 == reason);
                     parts.fold(value, |value, (steps, _)| mark_at(arena, value, steps))
                 };
-                let sought = match marked(Reason::Declared) {
+                let sought = match hidden_for(Reason::Declared) {
                     declared if declared.is_secret() => marker.learn_named(name, declared),
                     _ => {
-                        let found = credentials::mark_named(arena, name, marked(Reason::Used));
+                        let found = credentials::mark_named(arena, name, hidden_for(Reason::Used));
                         marker.learn_named(name, credentials::without_dummies(arena, found));
                         found
                     }
                 };
-                by_position(arena, sought, marked(Reason::Passed))
+                by_position(arena, sought, hidden_for(Reason::Passed))
             })
         })
     }
