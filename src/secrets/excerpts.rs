@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use super::sought::Sought;
+use crate::value::hash_of;
 
 /// So many characters in a row of a sought text are an excerpt of it.
 const EXCERPT: usize = 8;
+/// The excerpts of up to so many bytes are kept between messages. Each takes up to twenty bytes.
+const MOST_KEPT: usize = 4 << 20;
 
 /// The span of each [`EXCERPT`] characters in a row.
 fn windows(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -21,16 +24,26 @@ fn without_scheme(text: &str) -> &str {
     text.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).map_or(text, |(_, rest)| rest)
 }
 
-/// Where excerpts stand in a message, in no order.
+/// Where excerpts stand in a message, in order. They may overlap.
 pub fn find(sought: &Sought, message: &str) -> Vec<Range<usize>> {
-    let needles = sought.exact.entries().filter(|(_, needle)| needle.has_excerpts);
-    let mut texts =
-        needles.filter_map(|(bytes, _)| std::str::from_utf8(bytes).ok()).map(without_scheme).peekable();
-    if texts.peek().is_none() {
-        return Vec::new();
-    }
-    let mut spans: HashMap<&str, Vec<Range<usize>>> = HashMap::default();
-    windows(message).for_each(|span| spans.entry(&message[span.clone()]).or_default().push(span));
-    let excerpts = texts.flat_map(|text| windows(text).map(move |span| &text[span]));
-    excerpts.filter_map(|excerpt| spans.remove(excerpt)).flatten().collect()
+    let texts = || {
+        let needles = sought.exact.entries().filter(|(_, needle)| needle.has_excerpts);
+        needles.filter_map(|(bytes, _)| std::str::from_utf8(bytes).ok()).map(without_scheme)
+    };
+    let kept = sought.excerpts.get_or_init(|| {
+        (texts().map(str::len).sum::<usize>() <= MOST_KEPT).then(|| texts().flat_map(hashes).collect())
+    });
+    let excerpts: &HashSet<u64> = match kept {
+        Some(kept) if kept.is_empty() => return Vec::new(),
+        Some(kept) => kept,
+        None => {
+            let in_message: HashSet<_> = hashes(message).collect();
+            &texts().flat_map(hashes).filter(|hash| in_message.contains(hash)).collect()
+        }
+    };
+    windows(message).filter(|span| excerpts.contains(&hash_of(&message[span.clone()]))).collect()
+}
+
+fn hashes(text: &str) -> impl Iterator<Item = u64> {
+    windows(text).map(|span| hash_of(&text[span]))
 }

@@ -1,5 +1,9 @@
 //! The byte strings that a search looks for, and what the decoders need to know about them.
 
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+
 use super::forms::EscapeSet;
 use super::index::Index;
 use super::origin::Origin;
@@ -48,12 +52,15 @@ pub struct Sought {
     pub has_wide_text: bool,
     /// Encoded as text, every needle has so many bytes of ASCII in a row.
     pub fewest_ascii: Option<usize>,
+    /// The hashes of all excerpts, once a message has needed them, unless they are too many.
+    pub excerpts: OnceLock<Option<HashSet<u64>>>,
 }
 
 impl Sought {
     /// Adds a needle, and gives its id in [`Self::exact`].
     pub fn insert(&mut self, bytes: &[u8], needle: Needle) -> Option<usize> {
         let id = self.exact.insert(bytes, needle)?;
+        self.excerpts.take();
         let is_text = needle.spelling != Spelling::Bytes;
         if is_text {
             self.escapes = self.escapes.union(EscapeSet::needed_for(bytes));

@@ -75,3 +75,11 @@ fn an_ordinary_word_stays_in_a_name_but_not_in_a_key_of_the_data() {
     assert_eq!(redactor.address(r#"zoo.tiger["tiger"].qzxkvbnmwr"#), r#"zoo.tiger["[secret]"].[secret 2]"#);
     assert_eq!([redactor.key("tiger_id"), redactor.key("tiger_x")], ["tiger_id", "[secret]_x"]);
 }
+
+#[test]
+fn what_is_learnt_after_a_message_has_excerpts_too() {
+    let mut finder = credential(PASSWORD);
+    assert_eq!(finder.scrub_message("bad Xk29fLq7..."), "bad Xk29fLq7...");
+    finder.learn_credential("", "Xk29fLq7Zp4m");
+    assert_eq!(finder.scrub_message("bad Xk29fLq7..."), "bad [secret]...");
+}
