@@ -14,6 +14,7 @@ const preview = {
   only: { id: UNKNOWN },
   password: S(PW),
   role: UNKNOWN,
+  subnets: [UNKNOWN, UNKNOWN],
 };
 
 // prettier-ignore
@@ -28,6 +29,7 @@ describe.each(["copies", "derived"])("under %s, unknowns and marks pass through"
     ["merge of a Secret", (d) => _.merge({}, d, { tags, a: secret(1), b: unsecret(PW) }), { a: S(1), b: PW }],
     ["defaultsDeep", (d) => _.defaultsDeep({}, d, { tags, net: { port: 80 } })],
     ["defaultsDeep in place", (d) => _.defaultsDeep(d, { tags, net: { port: 80 } })],
+    ["defaultsDeep of a clone", (d) => _.defaultsDeep(_.cloneDeep(d), { tags })],
     ["cloneDeep and set", (d) => _.set(_.cloneDeep(d), "tags.team", "data")],
     ["cloneDeep and delete", (d) => { const c = _.cloneDeep(d); delete c.net.id; return { ...c, tags }; }, { net: { port: 443 } }],
     ["assign and omit", (d) => _.assign(_.omit(d, "absent"), { tags })],
@@ -45,6 +47,7 @@ describe.each(["copies", "derived"])("under %s, unknowns and marks pass through"
 test.each([
   ["a test before a merge", (d) => _.merge({}, d, d.role === "admin" ? { audit: true } : {}), "role"],
   ["a test after a clone", (d) => ({ ..._.cloneDeep(d), audit: d.role === "admin" }), "role"],
+  ["a test of a first element before a clone", (d) => ({ on: d.subnets[0] === "a", all: _.cloneDeep(d.subnets) }), "subnets[0]"],
   ["a test of its type", (d) => ({ ...d, text: _.isString(d.role) }), "role"],
   ["a test in a loop", (d) => _.mapValues(d.net, Boolean), "net.id"],
   ["a merge into it", (d) => _.merge({}, d, { role: { name: "x" } }), "role"],

@@ -37,15 +37,15 @@ export class Token implements ProxyHandler<object>, StandIn {
     this.incidental = how === "frozen";
   }
 
-  /** A probe shows that the read before it was a library's. */
+  /** A probe shows that the read before it was a library's, which may have read the slot twice in a row. */
   #probed(): undefined {
     const { how, previous, slot } = this;
     if (how === "frozen") this.incidental = true;
-    if (how !== "inTurn") return;
-    this.inBulk = true;
+    if (how === "inTurn") this.inBulk = true;
     if (previous?.slot.draft !== slot.draft || previous?.slot.step !== slot.step) return;
-    // The first read of an object's only member looks like a spread's.
-    if (previous.how !== "name") previous.inBulk = previous.incidental = true;
+    // A merge reads each member twice, and a clone looks at a list's first element before it starts.
+    const repeated = how === "inTurn" ? previous.how !== "name" : how === "name" && slot.step === 0;
+    if (repeated) previous.inBulk = previous.incidental = true;
   }
 
   needed(): Error {
