@@ -1,5 +1,5 @@
 // Each case runs in a process of its own, which is killed past 3 GiB of memory or 30 seconds of CPU.
-const { spawnSync } = require("node:child_process");
+const { execFileSync, spawnSync } = require("node:child_process");
 const { resource, startPack } = require("./support/analyzer");
 
 function capped(name) {
@@ -78,4 +78,21 @@ test("half a surrogate pair is U+FFFD in a value, and an error in a document", (
   expect(() => redactDocument('{"a":"\\udc00"}')).toThrow(/half of a surrogate pair/);
   // Two keys that become one would lose a member.
   expect(() => toWire({ "\ud800": 1, "\ud801": 2 })).toThrow(/surrogate/);
+});
+
+test.each(["in one turn", "over many turns"])("schemas that are dropped %s are freed", (when) => {
+  const program = `
+    const { Schema } = require("propmark");
+    const text = Buffer.from(JSON.stringify({ name: "pkg", types: {}, description: "x".repeat(10e6) }));
+    const kept = Schema.fromPulumi(text);
+    (async () => {
+      for (let round = 0; round < 60; round++) {
+        Schema.fromPulumi(text);
+        if (${when === "over many turns"}) await new Promise(setImmediate);
+      }
+      console.log(JSON.stringify([kept.has("pkg"), process.resourceUsage().maxRSS / 1024]));
+    })();`;
+  const [usable, megabytes] = JSON.parse(execFileSync(process.execPath, ["-e", program], { cwd: __dirname }));
+  expect(usable).toBe(true);
+  expect(megabytes).toBeLessThan(500);
 });

@@ -1,4 +1,3 @@
-const { execFileSync } = require("node:child_process");
 const { Schema, diff, secret, unknown, unmark } = require("propmark");
 const { TYPES } = require("./fixtures/terraform/lab");
 
@@ -179,21 +178,4 @@ describe("Schema.fromPulumi", () => {
     const dangling = pulumi({ a: ref("Gone"), b: { ...ref("Gone"), secret: true } }, {});
     expect(secretsIn(dangling.mark("pkg:index:R", { a: login, b: login }))).toEqual(["b"]);
   });
-});
-
-test.each(["in one turn", "over many turns"])("schemas that are dropped %s are freed", (when) => {
-  const program = `
-    const { Schema } = require("propmark");
-    const text = Buffer.from(JSON.stringify({ name: "pkg", types: {}, description: "x".repeat(10e6) }));
-    const kept = Schema.fromPulumi(text);
-    (async () => {
-      for (let round = 0; round < 60; round++) {
-        Schema.fromPulumi(text);
-        if (${when === "over many turns"}) await new Promise(setImmediate);
-      }
-      console.log(JSON.stringify([kept.has("pkg"), process.resourceUsage().maxRSS / 1024]));
-    })();`;
-  const [usable, megabytes] = JSON.parse(execFileSync(process.execPath, ["-e", program], { cwd: __dirname }));
-  expect(usable).toBe(true);
-  expect(megabytes).toBeLessThan(500);
 });
