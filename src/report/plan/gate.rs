@@ -48,5 +48,6 @@ fn changes_anything(review: &Review) -> bool {
     let is_routine = |ownership| review.tool == Tool::Pulumi && ownership == Ownership::LookedUp;
     review.planned().any(|item| !is_routine(item.change.ownership))
         || review.drifted().any(|item| item.change.action == Action::Keep)
-        || !(review.outputs.is_empty() && review.output_lines.is_empty() && review.invocations.is_empty())
+        || review.changes_outputs()
+        || !review.invocations.is_empty()
 }

@@ -129,6 +129,11 @@ impl<'a> Review<'a> {
         self.drift.iter().filter(|item| !item.verdict.suppressed)
     }
 
+    /// An output whose mark alone changes has no lines.
+    pub(super) fn changes_outputs(&self) -> bool {
+        !self.outputs.is_empty() || !self.output_lines.is_empty()
+    }
+
     /// What the reader must know before trusting the rest.
     pub(super) fn caveat(&self) -> Option<&'static str> {
         match self.completeness {

@@ -216,6 +216,18 @@ fn each_gate_fails_for_what_it_names() {
 }
 
 #[test]
+fn an_output_whose_mark_alone_changes_is_named() {
+    let arena = &Arena::new();
+    let value = Value::from("a").marked();
+    let outputs = vec![OutputChange { name: "token", before: value, after: value, changes: true }];
+    for format in [Format::Text, Format::Markdown] {
+        let text =
+            printed(arena, ChangeSet { outputs: outputs.clone(), ..ChangeSet::default() }, "{}", format);
+        assert!(text.contains("token"), "{text}");
+    }
+}
+
+#[test]
 fn a_comment_only_names_what_the_provider_will_work_out() {
     let arena = &Arena::new();
     let (before, after) =

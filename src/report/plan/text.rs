@@ -86,6 +86,9 @@ impl Printer {
         if !review.output_lines.is_empty() {
             let outputs = lines(&review.output_lines, self.color);
             parts.push(Part::piece(Topic::Outputs, format!("\nChanges to Outputs:\n{outputs}")));
+        } else if review.changes_outputs() {
+            let names = first_few(review.outputs.iter().map(|name| safe(name).into_owned()), NAMED);
+            parts.push(Part::piece(Topic::Outputs, format!("\nOutputs whose marks change: {names}\n")));
         }
         parts
     }

@@ -16,7 +16,7 @@ pub struct Totals {
     pub drifted: usize,
     /// All that is listed as a resource's change, moves and reads included.
     listed: usize,
-    /// Outputs that change, and moves that a refresh records.
+    /// Plans whose outputs change, and moves that a refresh records.
     other_changes: usize,
     incomplete: usize,
 }
@@ -38,7 +38,7 @@ impl Totals {
             totals.invoke += review.invocations.len();
             totals.drifted += review.drifted().count() - moves;
             totals.listed += review.changes.len();
-            totals.other_changes += review.outputs.len() + review.output_lines.len().min(1) + moves;
+            totals.other_changes += usize::from(review.changes_outputs()) + moves;
             totals.incomplete += usize::from(review.completeness != Completeness::Complete);
         }
         totals

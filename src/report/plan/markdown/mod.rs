@@ -200,7 +200,7 @@ impl Printer<'_, '_> {
         });
         let resources = review.planned().filter(|item| !item.change.action.destroys());
         let mut parts: Vec<_> = invocations.chain(self.resources(resources, Cause::Planned)).collect();
-        if !review.output_lines.is_empty() {
+        if review.changes_outputs() {
             let names = first_few(review.outputs.iter().map(|name| code(name)), NAMED);
             let line = format!("📤 outputs {names}");
             parts.push(Part::Piece(folded(Topic::Outputs, &line, &diff(&review.output_lines), Fold::Closed)));
