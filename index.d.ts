@@ -32,6 +32,7 @@ export type Comparer =
   | "case"
   | "dns"
   | "duration"
+  | "exactScalar"
   | "float32"
   | "ip"
   | "keyCase"
@@ -70,7 +71,7 @@ export interface Rule {
   readonly default?: unknown;
   /** `""`, `[]` and `{}` equal absent. */
   readonly emptyIsAbsent?: boolean;
-  /** The server may fill it in: absent on the new side is no change. */
+  /** The service may fill it in: absent on the new side is no change. With `live`, taking it out is an edit. */
   readonly computed?: boolean;
   /** The service does not tell the truth here, so only edits count. Without `live`, `diff` disregards it. */
   readonly writeOnly?: boolean;

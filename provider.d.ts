@@ -8,6 +8,7 @@ type Comparer =
   | "case"
   | "dns"
   | "duration"
+  | "exactScalar"
   | "float32"
   | "ip"
   | "keyCase"
@@ -21,8 +22,7 @@ type Comparer =
   | "whitespace";
 type Decoding = "base64" | "csv" | "json" | "url" | "xml" | "yaml";
 type PresetName = keyof Presets;
-/** How the values at the paths that match a pattern are compared. */
-export interface Rule {
+interface Rule {
   /** No change here or below, even if one side lacks it. It takes no part in matching elements. */
   readonly ignore?: boolean;
   /** A change here or below forces replacement; so does one to an ancestor that holds this path. */
@@ -45,7 +45,7 @@ export interface Rule {
   readonly default?: unknown;
   /** `""`, `[]` and `{}` equal absent. */
   readonly emptyIsAbsent?: boolean;
-  /** The server may fill it in: absent on the new side is no change. */
+  /** The service may fill it in: absent on the new side is no change. With `live`, taking it out is an edit. */
   readonly computed?: boolean;
   /** The service does not tell the truth here, so only edits count. Without `live`, `diff` disregards it. */
   readonly writeOnly?: boolean;
@@ -176,11 +176,19 @@ export declare function providerDiff(
 /**
  * The outputs for `create`, `update` or `read` to return, in Pulumi's wire form. What a `secret` rule names is
  * marked, and so are its copies. The inputs are kept among them, encrypted, for `providerDiff`.
- * @param given The inputs that the method got; for `read`, the old outputs.
+ * @param given The `inputs` that `create` or `update` got, or the `olds` that `read` got.
  */
 export declare function providerOutputs(
   outputs: unknown,
-  given: unknown,
+  given:
+    | {
+        inputs: unknown;
+        olds?: never;
+      }
+    | {
+        olds: unknown;
+        inputs?: never;
+      },
   rules?: Rules,
 ): {
   [key: string]: Json;

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::leaves::COMPARERS;
 use super::proposal::{self, Proposal, Setting};
 use super::search::Search;
-use super::trial::size;
+use super::trial::{Pair, size};
 use super::{Sample, Scope};
 use crate::path::Pattern;
 use crate::rules::Rules;
@@ -63,6 +63,13 @@ impl<'a> Matched<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// Whether the first elements of two lists are alike, position by position.
+    pub(super) fn seem_in_order(&self, lists: &Pair<'a>) -> bool {
+        let [actuals, desireds] = lists.sides().map(Value::items);
+        let mut first = actuals.iter().zip(desireds).take(CANDIDATES);
+        first.all(|(&actual, &desired)| self.likeness(actual, desired) >= RESPELLED)
+    }
+
     /// Pairs the left-over elements that are at least this alike, the most alike first.
     pub(super) fn match_alike(&self, matched: &mut Matched<'a>, least: f64) {
         matched.same_data();

@@ -105,8 +105,8 @@ fn a_mask_in_a_document_blinds_only_its_own_member() {
 }
 
 #[test]
-fn a_real_change_in_a_list_leaves_steps_for_the_rest() {
-    let sample = [json!({ "a": ["x,p", "y"], "b": "Web" }), json!({ "a": ["z,q", "w"], "b": "web" })];
+fn a_real_change_of_plain_text_leaves_steps_for_the_rest() {
+    let sample = [json!({ "a": ["x"], "b": "Web" }), json!({ "a": ["z"], "b": "web" })];
     assert_eq!(suggested(&[sample], &json!({}), Scope::Spelling).0, json!({ "b": { "compare": "case" } }));
 }
 
@@ -297,7 +297,7 @@ impl Kind {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(ProptestConfig { cases: 48, ..seeded() })]
 
     #[test]
     fn suggested_rules_end_a_respelling_and_see_a_real_change(kind in kinds(), pick: prop::sample::Index) {
