@@ -1,15 +1,19 @@
 //! Rules for values that are compared as a whole.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
 
 use super::Scope;
-use super::proposal::{Proposal, Setting};
+use super::proposal::{self, Proposal, Setting};
 use super::search::{Search, unexplained};
 use super::trial::{Pair, Site};
-use crate::value::{Data, Number, Value};
+use crate::path::Pattern;
+use crate::rules::Rules;
+use crate::value::{Arena, Data, Number, Value};
 
 /// The comparers of leaves, the one that equates the least first.
-pub(super) const COMPARERS: [&str; 13] = [
+const COMPARERS: [&str; 13] = [
     "scalar",
     "float32",
     "ip",
@@ -26,14 +30,39 @@ pub(super) const COMPARERS: [&str; 13] = [
 ];
 /// The decodings that can give a leaf.
 const DECODINGS: [&str; 3] = ["url", "base64", "json"];
-/// Every way to respell a leaf by one setting, and then by two.
-fn spellings<'a>() -> impl Iterator<Item = Vec<Setting<'a>>> {
-    let single = || COMPARERS.into_iter().map(Setting::Compare).chain(DECODINGS.map(Setting::Decode));
-    let double = single()
+/// The most aliases at one pattern. More are a table of data, not of spellings.
+const MOST_ALIASES: usize = 16;
+
+fn single_spellings<'a>() -> impl Iterator<Item = Setting<'a>> {
+    COMPARERS.into_iter().map(Setting::Compare).chain(DECODINGS.map(Setting::Decode))
+}
+
+/// Each way to respell a leaf by two settings.
+fn double_spellings<'a>() -> impl Iterator<Item = Vec<Setting<'a>>> {
+    let after = |(index, second)| single_spellings().take(index).map(move |first| vec![first, second]);
+    single_spellings()
         .enumerate()
-        .flat_map(move |(index, second)| single().take(index).map(move |first| vec![first, second]));
-    let nested = [Setting::Decode("base64"), Setting::Decode("url")];
-    single().map(|only| vec![only]).chain(double).chain([nested.to_vec()])
+        .flat_map(after)
+        .chain([vec![Setting::Decode("base64"), Setting::Decode("url")]])
+}
+
+/// Ways to respell a leaf, each compiled as a rule for the root once it is needed.
+pub(super) type Spellings<'a> = LazyCell<Vec<(Vec<Setting<'a>>, Rules)>>;
+
+pub(super) fn comparers<'a>() -> Spellings<'a> {
+    LazyCell::new(|| compiled(COMPARERS.into_iter().map(|name| vec![Setting::Compare(name)])))
+}
+
+pub(super) fn doubles<'a>() -> Spellings<'a> {
+    LazyCell::new(|| compiled(double_spellings()))
+}
+
+fn compiled<'a>(spellings: impl Iterator<Item = Vec<Setting<'a>>>) -> Vec<(Vec<Setting<'a>>, Rules)> {
+    let compile = |settings: Vec<Setting<'a>>| {
+        let entries = Proposal::of(&Pattern::default(), settings.clone()).entries;
+        Some((settings, Rules::parse(proposal::to_rules(&Arena::new(), &entries)).ok()?))
+    };
+    spellings.filter_map(compile).collect()
 }
 
 impl<'a> Search<'a> {
@@ -69,7 +98,7 @@ impl<'a> Search<'a> {
         if pairs.is_empty() {
             return Proposal::default();
         }
-        let single = spellings().take_while(|settings| settings.len() == 1 && pairs.len() > 1);
+        let single = single_spellings().take_while(|_| pairs.len() > 1).map(|only| [only]);
         if let Some(proposal) = self.first_confirmed(site, pairs, single) {
             return proposal;
         }
@@ -77,14 +106,16 @@ impl<'a> Search<'a> {
         let mut aliases = HashMap::default();
         for pair in pairs {
             let texts = pair.desired.as_str().zip(pair.sides()[0].as_str());
-            let aliased = texts.is_some_and(|(desired, actual)| aliases.get(desired) == Some(&actual));
-            if aliased || self.agree(&under.context, site, pair) {
+            let is_known = texts.is_some_and(|(desired, actual)| aliases.get(desired) == Some(&actual));
+            if is_known || self.agree(&under.context, site, pair) {
                 continue;
             }
             if let Some(found) = self.first_confirmed(&under, &[*pair], self.candidates(pair)) {
                 under = self.assuming(&under, &found).unwrap_or(under);
                 proposal = proposal.and(found);
-            } else if let Some((desired, actual)) = texts.filter(|_| self.may_alias(pair)) {
+            } else if let Some((desired, actual)) =
+                texts.filter(|_| aliases.len() < MOST_ALIASES && self.may_alias(pair))
+            {
                 // One word that is read as two others is no spelling, and fails the confirmation.
                 aliases.insert(desired, actual);
                 proposal =
@@ -99,16 +130,17 @@ impl<'a> Search<'a> {
         self.confirmed(site, pairs, proposal).unwrap_or_else(|| self.give_up(site, pairs))
     }
 
-    fn candidates(&self, pair: &Pair<'a>) -> Vec<Vec<Setting<'a>>> {
+    fn candidates(&self, pair: &Pair<'a>) -> impl Iterator<Item = Vec<Setting<'a>>> {
         let is_leaf =
             |side: Value| !(side.is_null() || side.is_unknown() || side.is_list() || side.is_object());
-        let mut candidates: Vec<_> =
-            spellings().take_while(|_| pair.sides().into_iter().all(is_leaf)).collect();
-        if self.scope == Scope::Service {
-            let (empty, computed) = (Setting::EmptyIsAbsent, Setting::Computed);
-            candidates.extend([vec![empty], vec![computed], vec![empty, computed]]);
-        }
-        candidates
+        let (sides, (empty, computed)) = (pair.sides(), (Setting::EmptyIsAbsent, Setting::Computed));
+        // There are too many doubles to give each a trial, so they are first tried on the bare leaves.
+        let doubles = self.doubles.iter().filter(move |it| self.equates(&it.1, sides)).map(|it| it.0.clone());
+        let spellings =
+            sides.into_iter().all(is_leaf).then(|| single_spellings().map(|only| vec![only]).chain(doubles));
+        let absences =
+            (self.scope == Scope::Service).then(|| [vec![empty], vec![computed], vec![empty, computed]]);
+        spellings.into_iter().flatten().chain(absences.into_iter().flatten())
     }
 
     /// The narrower rule for a site where one side is always empty or absent, and the other always the same:

@@ -5,14 +5,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::leaves::COMPARERS;
-use super::proposal::{self, Proposal, Setting};
 use super::search::Search;
 use super::trial::{Pair, size};
-use super::{Sample, Scope};
-use crate::path::Pattern;
-use crate::rules::Rules;
-use crate::value::{Arena, Data, Lookup, Value, hash_of};
+use crate::value::{Data, Lookup, Value, hash_of};
 
 /// How alike two leaves are that some comparer calls equal. The same data is 1.
 pub(super) const RESPELLED: f64 = 0.9;
@@ -140,15 +135,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_respelling(&self, actual: Value<'a>, desired: Value<'a>) -> bool {
-        let compile = |name| {
-            let entries = Proposal::of(&Pattern::default(), [Setting::Compare(name)]).entries;
-            Rules::parse(proposal::to_rules(self.arena, &entries)).ok()
-        };
-        let comparers = self.comparers.get_or_init(|| COMPARERS.into_iter().filter_map(compile).collect());
-        let (arena, sample) = (Arena::new(), Sample { actual, desired });
-        let equal =
-            |rules| Scope::Spelling.changed_paths(&arena, rules, sample).is_ok_and(|it| it.is_empty());
-        self.spend(comparers.len()).is_some() && comparers.iter().any(equal)
+        self.comparers.iter().any(|(_, rules)| self.equates(rules, [actual, desired]))
     }
 }
 

@@ -1,16 +1,17 @@
 //! The walk: into objects, into encoded text, and under presets.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use super::Scope;
+use super::leaves::{self, Spellings};
 use super::proposal::{Cost, Proposal, Setting};
 use super::trial::{Pair, Site};
 use crate::limits;
 use crate::path::{Segment, Step};
-use crate::rules::{Decoding, Rules};
+use crate::rules::Decoding;
 use crate::secrets::Finder;
 use crate::value::{Arena, Value};
 
@@ -35,8 +36,8 @@ pub(super) struct Search<'a> {
     pub scope: Scope,
     /// The texts that no rule may hold.
     pub private: Finder,
-    /// Each comparer as a rule for the root.
-    pub comparers: OnceCell<Vec<Rules>>,
+    pub comparers: Spellings<'a>,
+    pub doubles: Spellings<'a>,
     /// Once they run out every trial fails, and what is left stays unexplained.
     steps: Cell<usize>,
 }
@@ -45,7 +46,14 @@ impl<'a> Search<'a> {
     pub fn new(arena: &'a Arena, scope: Scope, private: Finder, pairs: &[Pair]) -> Self {
         let steps =
             limits::SUGGEST_WORK + limits::WORK_PER_VALUE * pairs.iter().map(Pair::size).sum::<usize>();
-        Self { arena, scope, private, comparers: OnceCell::new(), steps: Cell::new(steps) }
+        Self {
+            arena,
+            scope,
+            private,
+            comparers: leaves::comparers(),
+            doubles: leaves::doubles(),
+            steps: Cell::new(steps),
+        }
     }
 
     pub fn has_steps(&self) -> bool {

@@ -99,6 +99,11 @@ fn goes_on_inside_nested_encodings() {
 }
 
 #[test]
+fn combines_a_decoding_and_a_comparer() {
+    assert_eq!(rules_for("hi!", "aGkhCg=="), json!({ "v": { "decode": "base64", "compare": "trim" } }));
+}
+
+#[test]
 fn a_mask_in_a_document_blinds_only_its_own_member() {
     let rules = rules_for(r#"{"host":"a","pin":"1234"}"#, r#"{"pin":"****","host":"a"}"#);
     assert_eq!(rules, json!({ "v": { "json": true }, "v.pin": { "writeOnly": true } }));
@@ -140,6 +145,13 @@ fn what_the_service_masks_or_hashes_is_write_only() {
     ] {
         assert_eq!(rules_for(sent, read), json!({ "v": { "writeOnly": true } }), "{read}");
     }
+}
+
+#[test]
+fn a_long_table_of_aliases_is_no_rule() {
+    let words = |start: &str| (0..17).map(|n| json!({ "w": format!("{start}{n}") })).collect::<Vec<_>>();
+    let samples: Vec<_> = words("a").into_iter().zip(words("b")).map(Into::into).collect();
+    assert_eq!(suggested(&samples, &json!({}), Scope::Service).0, json!({ "w": { "writeOnly": true } }));
 }
 
 #[test]

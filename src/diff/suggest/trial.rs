@@ -149,6 +149,12 @@ impl<'a> Search<'a> {
         self.scope.changed_paths(arena, rules, Sample { actual, desired }).ok()
     }
 
+    /// Whether rules for the root call two leaves equal. It costs far less than a trial.
+    pub(super) fn equates(&self, rules: &Rules, [actual, desired]: [Value<'a>; 2]) -> bool {
+        self.spend(size(actual) + size(desired)).is_some()
+            && diff::differences(&Arena::new(), rules, actual, desired).is_ok_and(|it| !it.changed())
+    }
+
     pub(super) fn agree(&self, rules: &Rules, site: &Site<'a>, pair: &Pair<'a>) -> bool {
         self.differences(rules, site, pair).is_some_and(|paths| paths.is_empty())
     }
