@@ -103,6 +103,16 @@ describe("testProvider", () => {
     expect((await tested(it).converges({ type, inputs: {} })).message).toContain("own diff says so");
   });
 
+  test("with no update method, dropping a computed input keeps the outputs and the resource", async () => {
+    const it = provider((inputs) => ({ ...inputs, arn: "x" }), {
+      update: undefined,
+      diff: async () => ({ changes: true, replaces: ["zone"] }),
+    });
+    const test = tested(it, { zone: { computed: true } });
+    const state = await test.update(await test.create({ type, inputs: { zone: "a" } }), {});
+    expect([state.id, state.inputs, state.outputs]).toEqual(["r1", {}, { zone: "a", arn: "x" }]);
+  });
+
   test("the provider never gets what propmark notes in state", async () => {
     const seen = [];
     const it = provider(same, { delete: async (_id, _urn, props) => void seen.push(props) });
@@ -159,4 +169,11 @@ test("providerDiff sees edits and drift apart in what providerOutputs made", () 
     changes({ zone: undefined }),
     changes({}, { tags: {} }),
   ]).toEqual([false, true, true, true]);
+});
+
+test("providerOutputs in a read keeps the old inputs, and makes up none", () => {
+  const created = unmark(providerOutputs({ a: 1 }, { inputs: { a: 1 } })).value;
+  expect(unmark(providerOutputs({ a: 2 }, { olds: created })).value).toEqual({ a: 2, __inputs: { a: 1 } });
+  expect(providerOutputs({ a: 2 }, { olds: { a: 1, arn: "x" } })).toEqual({ a: 2 });
+  expect(() => providerOutputs({}, { a: 1 })).toThrow("{ inputs } or { olds }");
 });

@@ -50,7 +50,10 @@ export function providerOutputs(
   rules?: Rules,
 ): { [key: string]: Json } {
   const [name, ...more] = Object.keys(given ?? {});
-  check((name === "inputs" || name === "olds") && more.length === 0, "`given` must be { inputs } or { olds }");
+  check(
+    (name === "inputs" || name === "olds") && more.length === 0,
+    "`given` must be { inputs } or { olds }",
+  );
   const [compiled, returned, sent] = [compile(rules), encode(outputs), encode(given[name])];
   const marked = core(() => native.providerOutputs(compiled, returned, name, sent));
   return decodeWire(marked) as { [key: string]: Json };

@@ -128,7 +128,9 @@ export function guarded(provider: Provider, core: Core): Provider {
       attempt(core, urn, [news, stored], async (call) => {
         const olds = withoutNotes(stored) as Fields;
         // With no `update` the stock server drops the outputs, and so changes all that depends on them.
-        const result = provider.update ? await provider.update(id, urn, olds, news) : { outs: { ...olds, ...news } };
+        const result = provider.update
+          ? await provider.update(id, urn, olds, news)
+          : { outs: { ...olds, ...news } };
         return { outs: await call.mark(result?.outs) };
       }),
     read(id, urn, stored) {
