@@ -43,19 +43,23 @@ describe.each(fs.readdirSync(released))("release %s", (version) => {
     const dir = path.join(root, ".tools", "released", version);
     fs.mkdirSync(dir, { recursive: true });
     const checks = Object.entries(ENTRIES).map(([entry, name]) => {
-      // Error codes may grow, so the old ones are checked apart from the rest.
-      const open = 'export type ErrorCode = import("propmark").ErrorCode;\nexport type OldCode =';
-      const text = read(`${entry}.d.ts`).replace("export type ErrorCode =", open);
-      fs.writeFileSync(path.join(dir, `${entry}.d.ts`), text);
-      const types = [...text.matchAll(/^export (?:interface|type) (?!OldCode)(\w+)/gm)].map(
-        ([, type]) => type,
+      // These lists of names may grow. Each is replaced by today's, which must hold all that it had.
+      const kept = [];
+      const text = read(`${entry}.d.ts`).replaceAll(
+        /(?<=\btype (ErrorCode|Comparer|Decoding) =)[^;]*/g,
+        (names, type) => {
+          kept.push(`export const keeps${type} = (name: ${names}): import("propmark").${type} => name;`);
+          return ` import("propmark").${type}`;
+        },
       );
+      fs.writeFileSync(path.join(dir, `${entry}.d.ts`), text);
+      const types = [...text.matchAll(/^export (?:interface|type) (\w+)/gm)].map(([, type]) => type);
       const lines = [
         `import * as old from "./${entry}";`,
         `import * as now from "${name}";`,
         `export type { ${types.join(", ")} } from "${name}";`,
         "export const values: typeof old = now;",
-        text.includes("OldCode") ? "export const code = (one: old.OldCode): now.ErrorCode => one;" : "",
+        ...kept,
       ];
       fs.writeFileSync(path.join(dir, `check-${entry}.ts`), lines.join("\n"));
       return path.join(dir, `check-${entry}.ts`);

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::limits;
 use crate::path::{self, Cursor, Matcher, Pattern, Step};
-use crate::value::{Arena, Data, Lookup, Value};
+use crate::value::{Arena, Data, Value};
 
 /// The value with every path that matches a pattern secret.
 pub fn mark<'a>(arena: &'a Arena, value: Value<'a>, patterns: &[String]) -> Result<Value<'a>> {
@@ -20,22 +20,6 @@ pub fn mark<'a>(arena: &'a Arena, value: Value<'a>, patterns: &[String]) -> Resu
     let patterns = patterns.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<_>>>()?;
     let matcher = Matcher::new(patterns.iter().map(|pattern| (pattern, 0)));
     Ok(walk(arena, &matcher, &matcher.root(), value))
-}
-
-/// The value with the marks that another has in the same places. Where their shapes part, a secret in the
-/// other marks nothing.
-pub fn overlay<'a>(arena: &'a Arena, value: Value<'a>, other: Value<'a>) -> Value<'a> {
-    if value.is_secret() || other.is_secret() {
-        return value.marked();
-    }
-    let mut members = Lookup::new(other.members());
-    value.map(arena, |step, child| {
-        let twin = match step {
-            Step::Key(key) => members.get(key),
-            Step::Index(index) => other.items().get(index).copied(),
-        };
-        twin.map_or(child, |twin| overlay(arena, child, twin))
-    })
 }
 
 /// A resource's properties cannot be secret as a whole, so where the object is, each of its members is instead.
