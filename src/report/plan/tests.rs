@@ -115,6 +115,18 @@ fn not_even_ignore_hides_a_change_of_marks() {
 }
 
 #[test]
+fn a_mark_that_is_lost_in_a_respelling_is_a_change() {
+    for (before, after, rule) in [
+        (r#"{"k": {"secret": "x"}}"#, r#""{\"k\": \"x\"}""#, r#"{"decode": "json"}"#),
+        (r#"[{"secret": "x"}]"#, r#""x""#, r#"{"compare": "oneOrMany"}"#),
+        (r#"{"k": {"secret": "x"}}"#, r#"{"K": "x"}"#, r#"{"compare": "keyCase"}"#),
+    ] {
+        let [before, after, rules] = [before, after, rule].map(|text| format!(r#"{{"a": {text}}}"#));
+        assert!(left(&before, &after, &rules).is_some(), "{rule}");
+    }
+}
+
+#[test]
 fn a_mark_that_moves_with_its_element_has_not_changed_and_one_that_changes_hands_has() {
     let before = r#"{"l": [{"secret": "x"}, "y"]}"#;
     assert_eq!(left(before, r#"{"l": ["y", {"secret": "x"}]}"#, UNORDERED), None);

@@ -92,8 +92,17 @@ fn find_remarked<'a>(old: Value<'a>, new: Value<'a>, at: &mut Path<'a>, found: &
     if old.is_secret() || new.is_secret() {
         return found.extend((old.is_secret() != new.is_secret()).then(|| at.clone()));
     }
-    let members = pair_members(old.members(), new.members()).into_iter();
-    let members = members.filter_map(|(key, old, new)| Some((Step::Key(key), old?, new?)));
+    // A rule can equate data with its text, or one value with a list of it.
+    if old.kind() != new.kind() && !new.is_unknown() {
+        return found.extend((old.contains_secret() != new.contains_secret()).then(|| at.clone()));
+    }
+    let members = pair_members(old.members(), new.members());
+    // Or two keys that differ in case.
+    let gone = members.iter().filter(|member| member.2.is_none());
+    let gone: HashMap<_, _> = gone.filter_map(|(key, old, _)| Some((key.to_lowercase(), (*old)?))).collect();
+    let members = members.into_iter().filter_map(|(key, old, new)| {
+        Some((Step::Key(key), old.or_else(|| gone.get(&key.to_lowercase()).copied())?, new?))
+    });
     let elements = unlike_elements(old.items(), new.items()).into_iter();
     let elements = elements.map(|(from, to)| (Step::Index(to), old.items()[from], new.items()[to]));
     for (step, old, new) in members.chain(elements) {
