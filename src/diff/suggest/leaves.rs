@@ -89,8 +89,18 @@ impl<'a> Search<'a> {
         if self.scope == Scope::Spelling && pairs.iter().any(Pair::is_hidden) {
             return None;
         }
-        let mut candidates = candidates.into_iter().take_while(|_| self.has_steps());
-        candidates.find_map(|settings| self.confirmed(site, pairs, Proposal::of(&site.pattern, settings)))
+        let is_plausible = |proposal: &Proposal| {
+            self.scope == Scope::Service
+                || proposal
+                    .entries
+                    .iter()
+                    .all(|it| pairs.iter().all(|pair| is_services_way(it.setting, pair)))
+        };
+        let proposals = candidates.into_iter().map(|settings| Proposal::of(&site.pattern, settings));
+        proposals
+            .take_while(|_| self.has_steps())
+            .filter(is_plausible)
+            .find_map(|it| self.confirmed(site, pairs, it))
     }
 
     /// One setting for all of the pairs if there is one, and else what each of them needs.
@@ -160,5 +170,19 @@ impl<'a> Search<'a> {
             let fills_in = desired.as_str().is_some() && self.may_alias(&pairs[0]);
             fills_in.then(|| vec![Setting::EmptyIsAbsent, Setting::Default(actual)])
         }
+    }
+}
+
+/// Some comparers excuse a value that a service lengthens. The other way round, it is an edit.
+fn is_services_way(setting: Setting, pair: &Pair) -> bool {
+    let lengths = pair.sides().map(|side| match side.data {
+        Data::Number(number) => number.text().len(),
+        _ => side.as_str().map_or(0, str::len),
+    });
+    let lengthened = lengths[0] > lengths[1];
+    match setting {
+        Setting::Compare("version") => lengthened && pair.sides().iter().all(|side| side.as_str().is_some()),
+        Setting::Compare("float32" | "lastSegment") => lengthened,
+        _ => true,
     }
 }

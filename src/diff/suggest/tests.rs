@@ -155,6 +155,14 @@ fn a_long_table_of_aliases_is_no_rule() {
 }
 
 #[test]
+fn spelling_excuses_only_what_a_service_lengthened() {
+    let sent = json!({ "image": "other.example/app:1", "n": -1, "net": "a", "v": "11.4.7", "w": "11.4" });
+    let read = json!({ "image": "app:1", "n": -1.5, "net": "nets/a", "v": "11.4", "w": "11.4.7" });
+    let expected = json!({ "net": { "compare": "lastSegment" }, "w": { "compare": "version" } });
+    assert_eq!(suggested(&[[sent, read]], &json!({}), Scope::Spelling).0, expected);
+}
+
+#[test]
 fn a_wildcard_is_no_mask() {
     assert_eq!(rules_for("*", "0.0.0.0/0"), json!({ "v": { "aliases": { "*": "0.0.0.0/0" } } }));
     assert_eq!(rules_for(json!(["A", "B"]), json!(["*"]))["v[*]"], json!({ "aliases": { "*": ["A", "B"] } }));
