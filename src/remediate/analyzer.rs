@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::remediate::Session;
 use crate::secrets::input;
-use crate::value::{Arena, Data, Value};
+use crate::value::{Arena, Data, Number, Value};
 
 const PROPERTIES: u64 = 2;
 const PROVIDER: u64 = 6;
@@ -58,9 +58,9 @@ messages! { Serialize
         #[prost(string, tag = "8")] parent: String,
     }
     struct Timeouts {
-        #[prost(double, tag = "1")] create_seconds: f64,
-        #[prost(double, tag = "2")] update_seconds: f64,
-        #[prost(double, tag = "3")] delete_seconds: f64,
+        #[prost(double, tag = "1")] #[serde(rename = "createSeconds")] create: f64,
+        #[prost(double, tag = "2")] #[serde(rename = "updateSeconds")] update: f64,
+        #[prost(double, tag = "3")] #[serde(rename = "deleteSeconds")] delete: f64,
     }
 }
 
@@ -267,7 +267,8 @@ pub fn read_config(request: &[u8]) -> Result<String> {
     let (request, arena) = (rpc::decode::<ConfigureRequest>(request)?, Arena::new());
     let entries = request.policies.iter().map(|(name, config)| {
         let settings = protobuf::read(&arena, config.properties.as_deref().unwrap_or_default())?;
-        Ok(Value::list(&arena, [name.as_str().into(), (config.level as usize).into(), settings]))
+        let level = Data::Number(Number::Float(config.level.into())).into();
+        Ok(Value::list(&arena, [name.as_str().into(), level, settings]))
     });
     Ok(host::write(&arena, Value::list(&arena, entries.collect::<Result<Vec<_>>>()?)))
 }

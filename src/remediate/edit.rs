@@ -245,7 +245,9 @@ impl<'a> Reader<'_, 'a> {
         let node =
             self.plain(content, depth).map_err(|error| if secret { error.inside_secret() } else { error })?;
         let children = self.lifter.arena.alloc_slice_copy(&node.children().collect::<Vec<_>>());
-        children.iter_mut().for_each(|child| child.written = child.origin.is_none());
+        for child in &mut *children {
+            child.written = child.origin.is_none();
+        }
         for (child, cell) in children.iter_mut().zip(cells.items()) {
             child.cell = cell.as_index();
         }

@@ -157,8 +157,9 @@ impl Pairing<'_, '_> {
             let shared = self.new[index].value.children().filter_map(|child| holders.get(&feature(child)));
             for olds in shared.filter(|olds| olds.len() <= COMMON) {
                 // The rarer a member, the more it tells.
-                olds.iter()
-                    .for_each(|&old| *scores.entry((index, old)).or_default() += MEMBER_SCORE / olds.len());
+                for &old in olds {
+                    *scores.entry((index, old)).or_default() += MEMBER_SCORE / olds.len();
+                }
             }
         }
         let mut ranked: Vec<_> = scores.into_iter().collect();
@@ -177,7 +178,7 @@ impl Pairing<'_, '_> {
             let mut claim = |index: &usize| free.get_mut(*index).is_some_and(std::mem::take);
             let start =
                 run[0].checked_sub(1).and_then(|previous| self.source[previous]).map_or(0, |old| old + 1);
-            let mut gap: VecDeque<_> = (start..).take_while(&mut claim).collect();
+            let mut gap: VecDeque<_> = (start..self.old.len()).take_while(&mut claim).collect();
             if gap.is_empty() {
                 let end =
                     self.source.get(run[run.len() - 1] + 1).copied().flatten().unwrap_or(self.old.len());

@@ -100,8 +100,8 @@ fn cells(text: &str, salt: u64) -> Vec<Cell> {
         return [Cell::Drawn(FIRST_DIGITS, first)].into_iter().chain(rest).collect();
     }
     let body = text.trim_end_matches('=');
-    let is_base64 =
-        text.len() % GROUP == 0 && body.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b));
+    let is_base64 = text.len().is_multiple_of(GROUP)
+        && body.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b));
     if is_base64 || all(|b| b.is_ascii_hexdigit()) || all(|b| b.is_ascii_punctuation()) {
         let (body, padding) = if is_base64 { text.split_at(body.len()) } else { (text, "") };
         let grown = std::iter::repeat_n(first, GROUP).chain(body.chars()).map(drawn);

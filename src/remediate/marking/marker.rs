@@ -59,7 +59,8 @@ impl<'a> Marker<'_, 'a> {
     /// Marks the value if there is a reason to, and notes the reason.
     fn marked(&mut self, value: Value<'a>, reason: Option<Reason<'a>>, at: Position) -> Value<'a> {
         let Some(reason) = reason.filter(|_| !value.is_secret()) else { return value };
-        if !at.inside_secret && !(matches!(reason, Reason::Slot) && at.held(value)) {
+        let stayed = matches!(reason, Reason::Slot) && at.held(value);
+        if !at.inside_secret && !stayed {
             self.notes.marks.push(Mark { path: self.path.clone(), reason, value });
         }
         value.marked()
