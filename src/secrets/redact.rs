@@ -63,8 +63,8 @@ impl<'f, 'a> Redactor<'f, 'a> {
     /// Redacts an address: names, but for the keys in quotes, which are data.
     pub fn address(&mut self, text: &'a str) -> &'a str {
         let mut quotes = Quotes::default();
-        let mut quoted = |span: &Range<usize>| quotes.read_to(text, span.start);
-        self.replace(text, KEYS, |span| !is_ordinary_word(&text[span.clone()]) || quoted(span))
+        let mut is_key = |span: &Range<usize>| quotes.read_to(text, span.start);
+        self.replace(text, KEYS, |span| !is_ordinary_word(&text[span.clone()]) || is_key(span))
     }
 
     /// Whether a key, a name or an address has had a copy.
