@@ -79,7 +79,7 @@ impl<'a> Differ<'a> {
 
     /// Why it is no difference that a service left out a member, or read it as null, if it is none.
     #[inline]
-    pub fn excuse_for_member(&self, old: Option<Value<'a>>, new: Value<'a>, at: &RulesAt) -> Option<Flags> {
+    pub fn excuse_for_member(old: Option<Value<'a>>, new: Value<'a>, at: &RulesAt) -> Option<Flags> {
         let excused = match (old, at.question) {
             _ if !at.question.excuses_withheld() || new.is_null() || at.has(Flags::SKIPPED) => false,
             (Some(old), question) => question == Question::ReplacingDrift && old.is_null(),

@@ -78,8 +78,7 @@ impl<'a> Aligner<'_, 'a> {
         let take = || desired.map(|desired| self.with_marks(differ.mark_texts(desired), old));
         let holds_kept =
             || differ.holds(old, Side::Old, self.kept, at) || differ.holds(new, Side::New, Flags::IGNORE, at);
-        let verdict = differ
-            .excuse_for_member(actual, new, at)
+        let verdict = Differ::excuse_for_member(actual, new, at)
             .map_or_else(|| differ.judge(old, new, at), Verdict::Excused);
         let data = match verdict {
             Verdict::Differs => return keep(),

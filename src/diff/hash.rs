@@ -97,7 +97,7 @@ impl<'a> Differ<'a> {
             return;
         }
         let value = self.compared(value, at);
-        let may_be_left_out = || self.excuse_for_member(None, value, at).is_some();
+        let may_be_left_out = || Differ::excuse_for_member(None, value, at).is_some();
         if side == Side::New && (may_be_left_out() || self.excuse_as_absent(value, side, at).is_some()) {
             return;
         }

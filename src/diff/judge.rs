@@ -128,7 +128,7 @@ impl<'a> Differ<'a> {
 
     fn equal_member(&self, key: &str, old: Option<Value<'a>>, new: Value<'a>, object: &RulesAt) -> bool {
         let at = object.child(Step::Key(key));
-        self.excuse_for_member(old, new, &at).is_some() || self.equal(old.unwrap_or(Value::NULL), new, &at)
+        Differ::excuse_for_member(old, new, &at).is_some() || self.equal(old.unwrap_or(Value::NULL), new, &at)
     }
 
     /// Follows a verdict down to the leaves.

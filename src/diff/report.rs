@@ -177,7 +177,7 @@ impl<'a> Report<'_, 'a> {
         for (key, old, new) in pair_members(olds, news) {
             let (step, new) = (Step::Key(key), new.unwrap_or(Value::NULL));
             let at = at.child(step);
-            if self.differ.excuse_for_member(old, new, &at).is_none() {
+            if Differ::excuse_for_member(old, new, &at).is_none() {
                 self.under(step, |this| this.compare(old.unwrap_or(Value::NULL), new, Slot::Member, &at));
             }
         }
