@@ -142,7 +142,9 @@ impl Finder {
             } else {
                 self.sought.insert(bytes, needle)
             };
-            id.into_iter().for_each(|id| self.sought.exact.data_mut(id).has_excerpts |= needle.has_excerpts);
+            if let Some(id) = id {
+                self.sought.exact.data_mut(id).has_excerpts |= needle.has_excerpts;
+            }
             ids.push(id);
         }
     }

@@ -180,7 +180,7 @@ impl<'l, 'a> Learner<'l, 'a> {
         match part {
             Part::Data(data) => self.parsed(data, Name::default(), Origin::SweptIn),
             Part::Named { name, value } => {
-                self.parsed(value.into(), Name { key: name, ..Name::default() }, Origin::SweptIn)
+                self.parsed(value.into(), Name { key: name, ..Name::default() }, Origin::SweptIn);
             }
             // A line is not decoded: the bytes of a private key's line are also in its public key.
             Part::Line(line) => {

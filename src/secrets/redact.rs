@@ -104,7 +104,7 @@ impl<'f, 'a> Redactor<'f, 'a> {
             return Vec::new();
         }
         self.clean.resize(REMEMBERED, "");
-        let slot = hash_of(text) as usize % REMEMBERED;
+        let slot = usize::try_from(hash_of(text) % REMEMBERED as u64).unwrap_or_default();
         if self.clean[slot] == text {
             return Vec::new();
         }

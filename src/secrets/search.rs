@@ -157,7 +157,9 @@ impl Search<'_> {
         if !self.seeks_unfinished() && self.hits.get(known).is_some_and(|hit| hit.span.len() == bytes.len()) {
             return;
         }
-        forms::IN_BYTES.iter().for_each(|scan| scan(self, bytes));
+        for scan in forms::IN_BYTES {
+            scan(self, bytes);
+        }
         if content == Content::Text {
             return self.text(bytes);
         }
@@ -206,13 +208,17 @@ impl Search<'_> {
     /// Searches the surroundings of escapes in every other form.
     fn unescaped(&mut self, text: &[u8]) {
         self.exact(text, Content::Text);
-        forms::IN_BYTES.iter().for_each(|scan| scan(self, text));
+        for scan in forms::IN_BYTES {
+            scan(self, text);
+        }
         self.words(text);
     }
 
     fn words(&mut self, text: &[u8]) {
         self.sought.spaced.openings(text, |opening| self.openings.push(opening));
-        forms::IN_TEXT.iter().for_each(|scan| scan(self, text));
+        for scan in forms::IN_TEXT {
+            scan(self, text);
+        }
     }
 
     fn exact(&mut self, bytes: &[u8], content: Content) {

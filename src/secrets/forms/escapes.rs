@@ -239,10 +239,12 @@ fn follow<'s>(search: &mut Search<'s>, step: &Resolved, seen: &mut SmallVec<[u64
     });
 }
 
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "it is a predicate of `take_while`")]
 fn in_word(byte: &&u8) -> bool {
     !byte.is_ascii_whitespace()
 }
 
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "it is a predicate of `take_while`")]
 fn in_gap(byte: &&u8) -> bool {
     byte.is_ascii_whitespace()
 }

@@ -147,6 +147,7 @@ fn scan_run<R: Radix>(search: &mut Search, text: &[u8], run: Range<usize>) {
 ///
 /// Most runs are words of ordinary text, and this rejects nearly all of those.
 #[expect(clippy::cast_possible_truncation, reason = "the low half of the window is what is looked up")]
+#[expect(clippy::needless_bitwise_bool, reason = "one branch for each digit is faster than five")]
 fn promising_phases<R: Radix>(search: &Search, run: &[u8]) -> u8 {
     let ascii = search.sought.fewest_ascii.unwrap_or(0).min(WIDEST_WINDOW);
     if ascii == 0 || search.seeks_unfinished() {

@@ -119,10 +119,12 @@ fn is_syntax(line: &str) -> bool {
 
 /// Gives the body of each armoured block, so that it is found however it is wrapped.
 fn split_armour(text: &str, found: &mut dyn FnMut(Part)) {
-    let mut body = None;
+    let mut body: Option<String> = None;
     for line in text.lines().map(str::trim).filter(|line| !line.contains(": ")) {
         if !is_armour(line) {
-            body.iter_mut().for_each(|body: &mut String| body.push_str(line));
+            if let Some(body) = &mut body {
+                body.push_str(line);
+            }
         } else if let Some(body) = body.replace(String::new()).filter(|_| line.starts_with("-----END")) {
             found(Part::Named { name: "", value: &body });
         }
