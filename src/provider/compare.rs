@@ -116,7 +116,7 @@ impl Provider {
                 (supposed_inputs(arena, outputs, news), outputs)
             }
         };
-        let live = without_internal(arena, nulls::for_diff(arena, live, nulls::noted(outputs), olds));
+        let live = without_internal(arena, nulls::for_diff(arena, live, &nulls::noted(outputs), olds));
 
         limits::check_patterns(head.ignore_changes.len())?;
         let rules = if head.ignore_changes.is_empty() && drift.is_none() {

@@ -61,7 +61,7 @@ pub fn diff<'a>(
     let (stored, news) = (properties(arena, olds)?, without_internal(arena, properties(arena, news)?));
     let olds = without_internal(arena, stored);
     let found = if let Some(inputs) = kept_inputs(stored) {
-        let live = nulls::for_diff(arena, olds, nulls::noted(stored), inputs);
+        let live = nulls::for_diff(arena, olds, &nulls::noted(stored), inputs);
         diff::diff_live(arena, rules, inputs, news, Live::new(live))?
     } else {
         let outputs: HashSet<_> =

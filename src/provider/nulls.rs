@@ -78,7 +78,7 @@ fn count_nulls(value: Value) -> usize {
 pub(super) fn for_diff<'a>(
     arena: &'a Arena,
     outputs: Value<'a>,
-    noted: HashSet<&str>,
+    noted: &HashSet<&str>,
     inputs: Value<'a>,
 ) -> Value<'a> {
     let is_noted = |key: &&str| !noted.is_empty() && noted.contains(path::print([Step::Key(key)]).as_str());
@@ -88,7 +88,7 @@ pub(super) fn for_diff<'a>(
     if !outputs.any(&Value::is_null) {
         return outputs;
     }
-    excused(arena, outputs, inputs, &noted, &mut Vec::new())
+    excused(arena, outputs, inputs, noted, &mut Vec::new())
 }
 
 fn excused<'a>(

@@ -85,7 +85,7 @@ fn refreshed<'a>(
 ) -> Result<Value<'a>> {
     let written = without_internal(arena, stored);
     let as_live =
-        |value| without_internal(arena, nulls::for_diff(arena, value, nulls::noted(outputs), written));
+        |value| without_internal(arena, nulls::for_diff(arena, value, &nulls::noted(outputs), written));
     let aligned = diff::align_as(arena, &rules.all, as_live(found), written, Alignment::Inputs)?;
     // An input that is left out or null stays as written. If that is drift, the outputs tell.
     let present = Value::object(arena, aligned.members().iter().copied().filter(|it| !it.1.is_null()));

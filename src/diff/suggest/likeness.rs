@@ -71,7 +71,9 @@ impl<'a> Search<'a> {
         let [actuals, desireds] = &matched.left;
         let mut by_word: HashMap<u64, Vec<usize>> = HashMap::default();
         for (index, &actual) in actuals.iter().enumerate().filter(|_| actuals.len() > CANDIDATES) {
-            words(actual).into_iter().for_each(|word| by_word.entry(word).or_default().push(index));
+            for word in words(actual) {
+                by_word.entry(word).or_default().push(index);
+            }
         }
         let all: Vec<_> = (0..actuals.len()).take(CANDIDATES).collect();
         let mut scored = Vec::new();

@@ -27,12 +27,13 @@ impl<'a> Search<'a> {
         let several = pairs.iter().flat_map(Pair::sides).any(|side| side.length() > 1);
         let reordered = LazyCell::new(|| several.then(|| self.supposing(Order::Changed, site, pairs))?);
         // To pair moved elements by position is to try every rule on each of them in vain.
-        if several && !self.seem_in_order(&pairs[0]) {
-            if let Some(proposal) = reordered.as_ref().filter(|it| it.is_free()) {
-                let mut in_order = proposal.clone();
-                in_order.entries.retain(|it| it.at != site.pattern);
-                return self.confirmed(site, pairs, in_order).unwrap_or_else(|| proposal.clone());
-            }
+        if several
+            && !self.seem_in_order(&pairs[0])
+            && let Some(proposal) = reordered.as_ref().filter(|it| it.is_free())
+        {
+            let mut in_order = proposal.clone();
+            in_order.entries.retain(|it| it.at != site.pattern);
+            return self.confirmed(site, pairs, in_order).unwrap_or_else(|| proposal.clone());
         }
         (self.supposing(Order::Kept, site, pairs).unwrap_or_else(|| self.give_up(site, pairs)))
             .or_cheaper(|| (*reordered).clone())

@@ -91,7 +91,7 @@ fn private_texts<'a>(arena: &'a Arena, pairs: &[Pair<'a>]) -> Finder {
             marked(arena, child).marked_if(step.key().is_some_and(is_credential_name))
         })
     }
-    Finder::of(pairs.iter().flat_map(|pair| pair.sides()).map(|side| marked(arena, side)))
+    Finder::of(pairs.iter().flat_map(Pair::sides).map(|side| marked(arena, side)))
 }
 
 impl<'a> Search<'a> {
