@@ -30,7 +30,7 @@ pub struct Session {
 
 impl napi::bindgen_prelude::ObjectFinalize for Session {
     fn finalize(mut self, env: Env) -> napi::Result<()> {
-        self.close(&env)
+        self.close(env)
     }
 }
 
@@ -99,7 +99,7 @@ impl Session {
 
     /// Tells the garbage collector what the session holds, for one that nothing will close.
     #[napi]
-    pub fn report_memory(&mut self, env: &Env) -> napi::Result<()> {
+    pub fn report_memory(&mut self, env: Env) -> napi::Result<()> {
         let held = self.held.as_ref().map_or(0, |held| held.borrow_owner().allocated_bytes());
         let held = i64::try_from(held).unwrap_or(i64::MAX);
         if held != self.reported {
@@ -110,7 +110,7 @@ impl Session {
     }
 
     #[napi]
-    pub fn close(&mut self, env: &Env) -> napi::Result<()> {
+    pub fn close(&mut self, env: Env) -> napi::Result<()> {
         self.held = None;
         self.report_memory(env)
     }
