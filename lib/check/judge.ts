@@ -27,24 +27,24 @@ function layered(initial: PolicyPackConfig, own: PolicyPackConfig): PolicyPackCo
 
 /** A validator that catches the error for an unknown is undecided all the same, as nothing will run it again. */
 function insisting({ definition, sdk }: Loaded): Loaded {
-  let needed: Error | undefined;
+  const needed: Error[] = [];
   class UnknownValueError extends sdk.UnknownValueError {
     constructor(sentinel: string, path: string[]) {
       super(sentinel, path);
-      needed ??= this;
+      needed.push(this);
     }
   }
   const watched = (validator: unknown, policy: AnyPolicy): unknown => {
     if (Array.isArray(validator)) return validator.map((one) => watched(one, policy));
     if (typeof validator !== "function") return validator;
     const run = async (...args: unknown[]) => {
-      needed = undefined;
+      needed.length = 0;
       try {
         await validator.apply(policy, args);
       } catch (thrown) {
-        throw needed ?? thrown;
+        throw needed[0] ?? thrown;
       }
-      if (needed) throw needed as Error;
+      if (needed.length > 0) throw needed[0];
     };
     return Object.assign(run, validator);
   };

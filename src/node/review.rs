@@ -52,10 +52,16 @@ pub struct Shown {
 
 #[napi]
 pub fn show_plans(files: Vec<File>, options: &NativeOptions, show: ShowOptions) -> napi::Result<Shown> {
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "the cast saturates, so that infinity is no limit"
+    )]
+    let max_length = show.max_length.map(|most| most as usize);
     let render = RenderOptions {
         format: show.style.format(),
         color: show.style.color(),
-        max_length: show.max_length.map(|most| most as usize),
+        max_length,
         comment_id: show.comment_id.as_deref(),
     };
     guard(|| {

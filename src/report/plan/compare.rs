@@ -224,12 +224,12 @@ impl<'a> Comparer<'_, 'a> {
     fn members(&self, site: &Site<'a>, style: Style) -> Node<'a> {
         let declared =
             matches!(site.typing, Typing::Schema(_)) && matches!(style, Style::Object | Style::NestedObject);
-        let side = |value: Option<Value<'a>>| {
+        let member = |value: Option<Value<'a>>| {
             if declared { Side::implicit(value.unwrap_or(Value::NULL)) } else { Side::explicit(value) }
         };
         let pairs = pair_members(site.old.value.members(), site.new.value.members()).into_iter();
         let sites =
-            pairs.map(|(key, old, new)| (key, self.child(site, Step::Key(key), side(old), side(new))));
+            pairs.map(|(key, old, new)| (key, self.child(site, Step::Key(key), member(old), member(new))));
         let node =
             |inner: &Site<'a>| if declared { self.attribute(site, inner) } else { Some(self.value(inner)) };
         let entries = sites.filter_map(|(key, inner)| Some(Entry::new(key, node(&inner)?)));
@@ -287,11 +287,11 @@ impl<'a> Comparer<'_, 'a> {
     }
 
     pub fn element(&self, site: &Site<'a>, (old, new): Pair) -> Site<'a> {
-        let side = |side: Side<'a>, index: Option<usize>| {
-            Side::explicit(index.map(|index| side.value.items()[index]))
+        let item = |list: Side<'a>, index: Option<usize>| {
+            Side::explicit(index.map(|index| list.value.items()[index]))
         };
         let step = |index: Option<usize>| Step::Index(index.unwrap_or(0));
-        let inner = self.child(site, step(old.or(new)), side(site.old, old), side(site.new, new));
+        let inner = self.child(site, step(old.or(new)), item(site.old, old), item(site.new, new));
         let at = inner.at.clone().union(&self.replace_paths.step(&site.at, step(new.or(old))));
         // Terraform forgets, in a list or a set, that the provider is a modern one.
         Site { at, legacy: matches!(site.typing, Typing::Schema(_)), ..inner }

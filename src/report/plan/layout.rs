@@ -131,8 +131,9 @@ impl<'a> Layout<'a> {
     }
 
     pub fn outputs(&mut self, outputs: &[OutputChange<'a>]) -> Vec<Line> {
-        let none = &Matcher::new([]);
-        let comparer = Comparer { arena: self.arena, tool: self.tool, replace_paths: none, relevant: none };
+        let no_paths = &Matcher::new([]);
+        let comparer =
+            Comparer { arena: self.arena, tool: self.tool, replace_paths: no_paths, relevant: no_paths };
         let mut outputs: Vec<_> = outputs.iter().collect();
         outputs.sort_by_key(|output| output.name);
         let width = outputs.iter().map(|output| quote::name(output.name).len()).max().unwrap_or(0);
@@ -152,8 +153,9 @@ impl<'a> Layout<'a> {
 
     /// The invocation as a block, with no signs.
     pub fn invocation(&mut self, invocation: &Invocation<'a>) -> Vec<Line> {
-        let none = &Matcher::new([]);
-        let comparer = Comparer { arena: self.arena, tool: self.tool, replace_paths: none, relevant: none };
+        let no_paths = &Matcher::new([]);
+        let comparer =
+            Comparer { arena: self.arena, tool: self.tool, replace_paths: no_paths, relevant: no_paths };
         let node =
             comparer.block(&Site::new(Side::ABSENT, Side::implicit(invocation.arguments), Typing::Guessed));
         if self.format == Format::Text {

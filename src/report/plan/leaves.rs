@@ -41,6 +41,10 @@ fn text<'a>(edit: Edit, old: Value<'a>, new: Value<'a>) -> Body<'a> {
     if ![old, new].iter().any(|side| side.as_str().is_some_and(|text| text.contains('\n'))) {
         return Body::Scalar(old, new);
     }
+    #[expect(
+        clippy::str_split_at_newline,
+        reason = "Terraform keeps a carriage return, so that its change shows"
+    )]
     let lines = |side: Value<'a>| match side.as_str() {
         Some(text) if text.contains('\n') => text.trim().split('\n').collect(),
         Some(text) => vec![text],

@@ -32,6 +32,7 @@ pub struct Lines {
 }
 
 #[derive(Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is set apart from the others")]
 pub struct Manner {
     /// Of the line on which the value starts.
     pub column: usize,
@@ -93,7 +94,9 @@ impl Lines {
             },
             Body::Lines(lines) => {
                 self.add(&["<<-EOT", forces]);
-                lines.iter().for_each(|&(edit, line)| self.start(column + INDENT, sign(edit), line));
+                for &(edit, line) in lines {
+                    self.start(column + INDENT, sign(edit), line);
+                }
                 self.start(column, "", ["EOT", null].concat());
             }
             Body::Json(inner) => self.json(node, inner, manner, forces, null),
@@ -156,7 +159,7 @@ impl Lines {
     }
 
     fn json(&mut self, node: &Node, inner: &Node, manner: Manner, forces: &str, null: &str) {
-        let (note, forces) = match (node.edit, inner.edit) {
+        let (remark, forces) = match (node.edit, inner.edit) {
             (Edit::Update, Edit::Keep) if node.forces => (" # whitespace changes force replacement", ""),
             (Edit::Update, Edit::Keep) => (" # whitespace changes", ""),
             _ => ("", forces),
@@ -167,9 +170,9 @@ impl Lines {
         if is_empty(inner) || matches!(&inner.body, Body::Retyped(sides) if sides.iter().all(is_empty)) {
             self.add(&["jsonencode("]);
             self.node(inner, inside);
-            return self.add(&[")", note, forces]);
+            return self.add(&[")", remark, forces]);
         }
-        self.add(&["jsonencode(", note]);
+        self.add(&["jsonencode(", remark]);
         self.start(inside.column, if inner.edit == Edit::Update { "~" } else { "" }, "");
         self.node(inner, inside);
         self.add(&[forces]);

@@ -214,11 +214,12 @@ impl<'p> Fit<'p> {
 }
 
 /// Says what is not shown, and what is only named.
-fn omitted<'p>(pieces: impl Iterator<Item = (&'p Piece, Shown)> + Clone) -> String {
+fn omitted<'p>(pieces: impl Iterator<Item = (&'p Piece, Shown)>) -> String {
+    let pieces: Vec<_> = pieces.collect();
     let list = |wanted: Shown| {
         let count = |test: fn(Topic) -> bool| -> usize {
             let can_be = |piece: &Piece| wanted == Shown::Not || piece.brief.is_some();
-            let chosen = pieces.clone().filter(|(piece, shown)| *shown == wanted && can_be(piece));
+            let chosen = pieces.iter().filter(|(piece, shown)| *shown == wanted && can_be(piece));
             chosen.filter(|(piece, _)| test(piece.topic)).map(|(piece, _)| piece.count).sum()
         };
         let some = |count: usize, noun| (count > 0).then(|| counted(count, noun));
