@@ -55,7 +55,4 @@ function table(title, rows) {
   console.log([`\n### ${title}\n`, line(columns), line(columns.map(() => "---")), ...body].join("\n"));
 }
 
-/** A target's cell: what was asked, and whether it was met. */
-const target = (text, met) => `${text}: ${met ? "met" : "MISSED"}`;
-
-module.exports = { SIZES, figure, median, properties, race, table, target };
+module.exports = { SIZES, figure, median, properties, race, table };
