@@ -109,7 +109,7 @@ for (const tool of ["terraform", "tofu"]) {
       const config = 'config {\n text = sensitive("Zq8-x1-kk")\n words = ["a", "Zq8-x1-kk"]\n}';
       const lifecycle = `lifecycle {\n${trigger("before_create")}${trigger("after_create")}}`;
       const { terraform_version: version } = JSON.parse(await space.run("version", "-json"));
-      if (Number(version.split(".")[1]) < 14)
+      if (Number(version.split(".")[1]) < 14 && !process.env.CI)
         return console.warn(`SKIPPED: Terraform ${version} has no actions.`);
       await space.configure(
         `${LAB}action "lab_old" "ping" {\n${config}\n}\nresource "lab_old" "a" {\n${lifecycle}\n}`,

@@ -1,10 +1,10 @@
-// Finds the real tools: on the PATH, or where install-tools.js put them.
+// Finds the real tools: where install-tools.js put them, or else on the PATH.
 const fs = require("node:fs");
 const path = require("node:path");
 
 const root = path.join(__dirname, "..", "..");
 const prefix = path.join(root, ".tools", "real");
-const PATH = [process.env.PATH, path.join(prefix, "bin")].join(path.delimiter);
+const PATH = [path.join(prefix, "bin"), process.env.PATH].join(path.delimiter);
 
 function which(name) {
   return PATH.split(path.delimiter)

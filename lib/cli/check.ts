@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { NativeCheck, Subject } from "../../native/binding";
 import type { Job, Result } from "../check/protocol";
-import { runPack, withoutBytes } from "../check/spawn";
 import { PropmarkError, check } from "../errors";
 import { ALL_FORMATS } from "../printing";
 import type { Command } from "./arguments";
@@ -27,11 +26,14 @@ function byStack(subjects: Subject[]): Group[] {
   return [...groups.values()];
 }
 
+/** Loaded on first use, as it would slow the start of every other verb. */
+const spawn = () => require("../check/spawn") as typeof import("../check/spawn");
+
 async function resultsOf(checking: NativeCheck, pack: string, config: string): Promise<Result[]> {
-  const lines = (text: string) => binding().core(() => checking.printableLines(withoutBytes(text)));
+  const lines = (text: string) => binding().core(() => checking.printableLines(spawn().withoutBytes(text)));
   const results: Result[][] = [];
   for (const { variables, documents } of byStack(checking.takeSubjects())) {
-    const { answer, printed } = await runPack({ pack, config, documents }, variables);
+    const { answer, printed } = await spawn().runPack({ pack, config, documents }, variables);
     const said = printed.flatMap(lines).map((line) => `propmark: pack: ${line}\n`);
     process.stderr.write(said.join(""));
     if (answer.propmark === "failure") {
@@ -60,7 +62,7 @@ const checkDocuments: Command = {
     const [options, files] = [await optionsOf(flags), await filesOf(names)];
     const checking = core(() => new native.NativeCheck(files, options));
     const results = JSON.stringify(await resultsOf(checking, resolve(pack), config), (key, value: unknown) =>
-      typeof value !== "string" ? value : (key === "message" ? withoutBytes(value) : value).toWellFormed(),
+      typeof value !== "string" ? value : (key === "message" ? spawn().withoutBytes(value) : value).toWellFormed(),
     );
     const gate = { allowUndecided: flags["allow-undecided"] ?? false };
     const { text, failed, warnings } = core(() => checking.report(results, gate, how));

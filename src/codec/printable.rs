@@ -12,7 +12,9 @@ pub fn is_unsafe(c: char) -> bool {
 
 /// One line that a terminal only shows: unsafe characters, line breaks among them, become JSON escapes.
 pub fn safe(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unsafe) {
+    // A fold is vectorized, where `all` would stop early.
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) || !text.contains(is_unsafe)
+    {
         return text.into();
     }
     let mut out = String::with_capacity(text.len() + 8);

@@ -28,7 +28,7 @@ pub use result::{Cause, Change, Diff, Kind, Location, Suppressed};
 
 use crate::error::Result;
 use crate::rules::RulesAt;
-use crate::secrets::{Finder, Site};
+use crate::secrets::Finder;
 use crate::value::{Arena, Value};
 use differ::Differ;
 
@@ -52,7 +52,7 @@ pub fn diff_seeking<'a>(
     let (differ, [olds, news]) = Differ::prepared(arena, [olds, news], &root)?;
     let extended = || {
         let mut finder = finder.clone();
-        differ.learn(&mut finder, Site::default(), &[], &root);
+        differ.sought(&[], &root).into_iter().for_each(|value| finder.learn(value));
         finder
     };
     differ.concealed(|| differ.report(olds, news, &root), extended)
@@ -60,15 +60,14 @@ pub fn diff_seeking<'a>(
 
 /// As [`diff`], for a caller that prints none of it as it is: no copy of a secret is sought, and a location
 /// has only its steps.
-pub fn differences<'a>(
+pub(crate) fn differences<'a>(
     arena: &'a Arena,
-    rules: &Rules,
+    root: &RulesAt,
     olds: Value<'a>,
     news: Value<'a>,
 ) -> Result<Diff<'a>> {
-    let root = RulesAt::two_way(rules);
-    let (differ, [olds, news]) = Differ::prepared(arena, [olds, news], &root)?;
-    differ.report(olds, news, &root)
+    let (differ, [olds, news]) = Differ::prepared(arena, [olds, news], root)?;
+    differ.report(olds, news, root)
 }
 
 impl<'a> Differ<'a> {

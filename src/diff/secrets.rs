@@ -5,7 +5,7 @@ use super::texts::address;
 use crate::codec::{json, wire};
 use crate::path::Step;
 use crate::rules::{Flags, Rules, RulesAt};
-use crate::secrets::{Finder, Site};
+use crate::secrets::Finder;
 use crate::value::{Arena, Data, Value};
 
 const MARKING: Flags = Flags::SECRET.union(Flags::SECRET_IF);
@@ -28,20 +28,16 @@ impl Rules {
     /// As [`Self::mark`], and has the finder seek the value's secrets, those in decoded text too, but for the
     /// `public` ones.
     pub fn mark_and_learn<'a>(&self, arena: &'a Arena, value: Value<'a>, finder: &mut Finder) -> Value<'a> {
-        self.mark_and_learn_at(arena, Site::default(), value, finder)
+        let (marked, sought) = self.mark_and_gather(arena, value);
+        sought.into_iter().for_each(|value| finder.learn(value));
+        marked
     }
 
-    pub fn mark_and_learn_at<'a>(
-        &self,
-        arena: &'a Arena,
-        site: Site,
-        value: Value<'a>,
-        finder: &mut Finder,
-    ) -> Value<'a> {
+    /// As [`Self::mark_and_learn`], but gives the values to learn from instead.
+    pub fn mark_and_gather<'a>(&self, arena: &'a Arena, value: Value<'a>) -> (Value<'a>, Vec<Value<'a>>) {
         let (differ, root) = (Differ::new(arena, &[value]), RulesAt::root(self));
         let prepared = differ.prepare(value, &root);
-        differ.learn(finder, site, &[prepared], &root);
-        differ.mark_texts(prepared)
+        (differ.mark_texts(prepared), differ.sought(&[prepared], &root))
     }
 
     /// The value with null at each `public` path. It is for learning secrets from, and for nothing else.
@@ -134,21 +130,16 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// Has the finder seek the secrets of prepared values, and of the text in them.
-    pub fn learn(&self, finder: &mut Finder, site: Site, values: &[Value<'a>], root: &RulesAt) {
-        for &value in values {
-            finder.learn_at(site, self.without_public(value, root));
-        }
-        for &secret in self.texts.secrets.borrow().iter() {
-            finder.learn_at(Site { name: "", public: None, ..site }, secret);
-        }
+    /// What holds the secrets to seek of prepared values, and of the text in them.
+    pub fn sought(&self, values: &[Value<'a>], root: &RulesAt) -> Vec<Value<'a>> {
+        let mut sought: Vec<_> = values.iter().map(|&value| self.without_public(value, root)).collect();
+        sought.extend(self.texts.secrets.borrow().iter());
+        sought
     }
 
     /// What finds the copies of the secrets of prepared values.
     pub fn finder(&self, values: &[Value<'a>], root: &RulesAt) -> Finder {
-        let mut finder = Finder::new();
-        self.learn(&mut finder, Site::default(), values, root);
-        finder
+        Finder::of(self.sought(values, root))
     }
 
     pub fn has_secret(&self, values: &[Value<'a>]) -> bool {

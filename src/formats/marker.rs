@@ -142,9 +142,10 @@ impl<'a> Marker<'_, 'a> {
 
     /// The values with the marks of some rules added. Learns their secrets, but for those that the rules call public.
     pub fn apply(&mut self, rules: &Rules, values: Value<'a>) -> Value<'a> {
-        let source = self.source();
-        let site = Site { source: &source, ..Site::default() };
-        let marked = rules.mark_and_learn_at(self.arena, site, values, &mut self.findings.finder);
+        let (marked, sought) = rules.mark_and_gather(self.arena, values);
+        for value in sought {
+            self.learn(value);
+        }
         self.findings.learnt += usize::from(marked.contains_secret());
         marked
     }

@@ -9,6 +9,7 @@ use crate::diff;
 use crate::error::Result;
 use crate::path::{Pattern, Segment, Step};
 use crate::rules::Rules;
+use crate::rules::RulesAt;
 use crate::secrets::is_credential_name;
 use crate::value::{Arena, Value, pair_members};
 
@@ -152,7 +153,8 @@ impl<'a> Search<'a> {
     /// Whether rules for the root call two leaves equal. It costs far less than a trial.
     pub(super) fn equates(&self, rules: &Rules, [actual, desired]: [Value<'a>; 2]) -> bool {
         self.spend(size(actual) + size(desired)).is_some()
-            && diff::differences(&Arena::new(), rules, actual, desired).is_ok_and(|it| !it.changed())
+            && diff::differences(&Arena::new(), &RulesAt::two_way(rules), actual, desired)
+                .is_ok_and(|it| !it.changed())
     }
 
     pub(super) fn agree(&self, rules: &Rules, site: &Site<'a>, pair: &Pair<'a>) -> bool {

@@ -1,6 +1,7 @@
 //! Prints reviews for a program. Members are only ever added, while `version` is 1.
 
-use super::review::{Item, Review};
+use super::item::Item;
+use super::review::Review;
 use super::totals::Totals;
 use crate::codec::json::Writer;
 use crate::model::{Action, Completeness, ResourceChange, Tool};

@@ -14,10 +14,10 @@ use crate::report::print::Format;
 use crate::value::{Arena, Data, Value};
 
 #[derive(Default)]
-pub struct Rendering<'a> {
+pub struct Rendering {
     pub lines: Vec<Line>,
     /// For Markdown: the top-level attributes and blocks that the lines show to change.
-    pub attributes: Vec<&'a str>,
+    pub attributes: Vec<String>,
 }
 
 pub struct Layout<'a> {
@@ -28,15 +28,22 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(arena: &'a Arena, tool: Tool, format: Format) -> Self {
-        Self { arena, tool, format, lines: Lines::default() }
+    /// `bytes` have been laid out already, and count towards the limit.
+    pub fn new(arena: &'a Arena, tool: Tool, format: Format, bytes: usize) -> Self {
+        let mut lines = Lines::default();
+        lines.bytes = bytes;
+        Self { arena, tool, format, lines }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lines.bytes
     }
 
     pub fn check_size(&self) -> Result<()> {
         limits::check_size(self.lines.bytes)
     }
 
-    pub fn change(&mut self, change: &ResourceChange<'a>, verdict: &Verdict) -> Rendering<'a> {
+    pub fn change(&mut self, change: &ResourceChange<'a>, verdict: &Verdict) -> Rendering {
         if self.format == Format::Json {
             return Rendering::default();
         }
@@ -50,7 +57,7 @@ impl<'a> Layout<'a> {
         change: &ResourceChange<'a>,
         verdict: &Verdict,
         relevant: Option<&[Pattern]>,
-    ) -> Rendering<'a> {
+    ) -> Rendering {
         let relevant = relevant.filter(|_| self.format == Format::Text);
         let has_values = !change.before.is_null() || !change.after.is_null();
         if self.format == Format::Json || relevant.is_some_and(<[_]>::is_empty) || !has_values {
@@ -101,7 +108,7 @@ impl<'a> Layout<'a> {
         verdict: &Verdict,
         mut node: Node<'a>,
         cause: Cause,
-    ) -> Rendering<'a> {
+    ) -> Rendering {
         if self.format == Format::Markdown {
             let attributes = trim::resource(&mut node, change);
             let manner = Manner { in_full: change.import.is_some(), narrow: true, ..Manner::default() };

@@ -7,6 +7,7 @@ mod blocks;
 mod compare;
 mod gate;
 mod heading;
+mod item;
 mod json;
 mod layout;
 mod leaves;

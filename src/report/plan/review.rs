@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 
-use super::layout::{Layout, Rendering};
+use super::item::{Case, Item, Judge, Section};
 use super::lines::Line;
-use super::verdict::{Differences, Verdict};
 use crate::error::{Code, Error, Result};
 use crate::model::{
     Action, ChangeSet, Completeness, Drift, FailedCheck, Invocation, Ownership, ResourceChange, Tool,
 };
-use crate::report::print::{Format, safe};
+use crate::report::print::Format;
 use crate::rules::Rules;
 use crate::secrets::Finder;
 use crate::value::Arena;
@@ -48,15 +47,6 @@ pub struct Review<'a> {
     pub(super) warnings: Vec<String>,
 }
 
-pub(super) struct Item<'a> {
-    pub change: ResourceChange<'a>,
-    pub verdict: Verdict,
-    /// An update in which no value changes.
-    pub marks_only: bool,
-    /// Empty if it is only named.
-    pub rendering: Rendering<'a>,
-}
-
 impl fmt::Debug for Review<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("Review").field("name", &self.name).field("tool", &self.tool).finish_non_exhaustive()
@@ -71,36 +61,31 @@ impl<'a> Review<'a> {
             return Err(Error::new(Code::Internal, "the plan and its redacted form list different changes"));
         }
         let tool = redacted.tool;
-        let mut layout = Layout::new(arena, tool, format);
-        let judge = Judge { arena, plan: &plan };
+        let judge = Judge { tool, format, finder: plan.finder, bytes: 0.into() };
+        let items = |listed: Vec<(&ResourceChange<'a>, &ResourceChange<'a>, Section)>| {
+            let rules: Vec<_> = listed.iter().map(|(real, ..)| (plan.rules)(real)).collect();
+            let cases = listed.iter().zip(&rules).map(|(&(real, redacted, section), rules)| Case {
+                real,
+                redacted,
+                section,
+                rules: rules.as_deref(),
+            });
+            judge.items(&cases.collect::<Vec<_>>())
+        };
 
-        let mut changes = Vec::new();
-        for (real, change) in real.changes.iter().zip(redacted.changes) {
-            if real.is_idle() || (real.action == Action::Delete && real.ownership == Ownership::LookedUp) {
-                continue;
-            }
-            let paths = if format == Format::Json { Paths::Wanted } else { Paths::Unneeded };
-            let mut item = judge.item(real, change, paths)?;
-            if !item.verdict.suppressed {
-                item.rendering = layout.change(&item.change, &item.verdict);
-            }
-            changes.push(item);
-        }
-        let mut drift = Vec::new();
-        for (real, Drift { change, relevant_paths }) in real.drift.iter().zip(redacted.drift) {
-            if real.change.is_idle() {
-                continue;
-            }
-            let mut item = judge.item(&real.change, change, Paths::Wanted)?;
-            if !item.verdict.suppressed {
-                let relevant = (!redacted.refresh_only).then_some(&relevant_paths[..]);
-                item.rendering = layout.drift(&item.change, &item.verdict, relevant);
-            }
-            drift.push(item);
-        }
-        let invocations = redacted.invocations.iter().map(|one| (*one, layout.invocation(one))).collect();
-        let output_lines = layout.outputs(&redacted.outputs);
-        layout.check_size()?;
+        let changes = real.changes.iter().zip(&redacted.changes).filter(|(real, _)| {
+            !(real.is_idle() || (real.action == Action::Delete && real.ownership == Ownership::LookedUp))
+        });
+        let changes = items(changes.map(|(real, change)| (real, change, Section::Planned)).collect())?;
+        let drift = real.drift.iter().zip(&redacted.drift).filter(|(real, _)| !real.change.is_idle());
+        let drift = drift.map(|(real, Drift { change, relevant_paths })| {
+            (&real.change, change, Section::Drift((!redacted.refresh_only).then_some(&relevant_paths[..])))
+        });
+        let drift = items(drift.collect())?;
+        let (invocations, output_lines) = judge.lay_out(arena, |layout| {
+            let invocations = redacted.invocations.iter().map(|one| (*one, layout.invocation(one))).collect();
+            (invocations, layout.outputs(&redacted.outputs))
+        })?;
         let (mut diagnostics, mut seen) = (redacted.diagnostics, HashSet::default());
         diagnostics.retain(|text| seen.insert(*text));
         Ok(Self {
@@ -143,47 +128,6 @@ impl<'a> Review<'a> {
                 Some("Planning failed, so this plan is incomplete and cannot be applied.")
             }
         }
-    }
-}
-
-/// Whether the paths of a change are worked out even where no rule applies to it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Paths {
-    Wanted,
-    Unneeded,
-}
-
-struct Judge<'p, 'a> {
-    arena: &'a Arena,
-    plan: &'p Plan<'p, 'a>,
-}
-
-impl<'a> Judge<'_, 'a> {
-    fn item(
-        &self,
-        real: &ResourceChange<'a>,
-        mut change: ResourceChange<'a>,
-        paths: Paths,
-    ) -> Result<Item<'a>> {
-        let updates = real.action == Action::Update;
-        let marks_only = updates
-            && real.withheld_paths.is_empty()
-            && real.before.same_data(real.after)
-            && (real.before.contains_secret() || real.after.contains_secret());
-        let rules = (self.plan.rules)(real).filter(|_| updates || paths == Paths::Wanted);
-        let mut verdict = Verdict::default();
-        if rules.is_some() || paths == Paths::Wanted {
-            let differences = Differences::of(self.arena, real, &rules.unwrap_or_default())
-                .map_err(|error| error.inside_secret().context(safe(change.address)))?;
-            verdict = differences.verdict(real, &change);
-            if updates && !verdict.suppressed && !verdict.rules.is_empty() {
-                change.after = differences.without_excused(self.arena, &change);
-            }
-            for rule in &mut verdict.rules {
-                *rule = self.plan.finder.scrub(rule).into_owned();
-            }
-        }
-        Ok(Item { change, verdict, marks_only, rendering: Rendering::default() })
     }
 }
 

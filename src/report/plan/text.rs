@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use super::heading::{self, Cause};
+use super::item::Item;
 use super::lines::Line;
 use super::page::{Page, Part, Topic};
-use super::review::{Item, Review, titles};
+use super::review::{Review, titles};
 use super::totals::{Totals, counted, first_few};
 use crate::model::{Completeness, Moment};
 use crate::report::print::{Color, Tone, safe};

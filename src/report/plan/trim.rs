@@ -5,7 +5,7 @@ use crate::model::ResourceChange;
 
 /// Leaves out what stays the same, and only names what the provider will work out by itself. Gives the names of
 /// the attributes and blocks that are still shown to change.
-pub fn resource<'a>(node: &mut Node<'a>, change: &ResourceChange<'a>) -> Vec<&'a str> {
+pub fn resource<'a>(node: &mut Node<'a>, change: &ResourceChange<'a>) -> Vec<String> {
     let Body::Block { attributes, blocks, pending, .. } = &mut node.body else { return Vec::new() };
     let is_providers = |entry: &Entry| match &change.configured {
         Some(configured) => turns_unknown(entry) && !configured.contains(&entry.name),
@@ -24,7 +24,7 @@ pub fn resource<'a>(node: &mut Node<'a>, change: &ResourceChange<'a>) -> Vec<&'a
     }
     blocks.iter_mut().for_each(nested_block);
     let changed = attributes.iter().chain(&*blocks).filter(|entry| entry.node.edit != Edit::Keep);
-    let mut names: Vec<_> = changed.map(|entry| entry.name).collect();
+    let mut names: Vec<_> = changed.map(|entry| entry.name.to_owned()).collect();
     names.dedup();
     names
 }

@@ -7,7 +7,7 @@ use crate::diff::pairing::display;
 use crate::error::Result;
 use crate::model::{Action, ResourceChange};
 use crate::path::{self, Pattern, Segment, Step};
-use crate::rules::Rules;
+use crate::rules::{Question, Rules, RulesAt};
 use crate::value::{Arena, Value, pair_members};
 
 type Path<'a> = Vec<Step<'a>>;
@@ -38,7 +38,8 @@ impl<'a> Differences<'a> {
         if real.before.is_null() || real.after.is_null() {
             return Ok(found);
         }
-        let compared = diff::differences(arena, &rules.for_plan(), real.before, real.after)?;
+        let compared =
+            diff::differences(arena, &RulesAt::asking(rules, Question::Plan), real.before, real.after)?;
         found.left.extend(compared.changes.into_iter().map(|change| change.at.steps));
         for one in compared.suppressed {
             found.excused.push(one.at.steps);

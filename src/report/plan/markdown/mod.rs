@@ -12,9 +12,10 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use super::heading::Cause;
+use super::item::Item;
 use super::lines::{INDENT, Line};
 use super::page::{Page, Part, Piece, Topic};
-use super::review::{Item, Review, titles};
+use super::review::{Review, titles};
 use super::totals::{Totals, counted, first_few};
 use crate::error::{Code, Error, Result};
 use crate::model::{Action, Completeness};

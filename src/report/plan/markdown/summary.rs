@@ -2,8 +2,8 @@
 
 use crate::model::{Action, Reason, ResourceChange};
 use crate::report::plan::heading::{self, Cause};
+use crate::report::plan::item::Item;
 use crate::report::plan::lines::{INDENT, KNOWN_LATER, Line};
-use crate::report::plan::review::Item;
 use crate::report::plan::totals::first_few;
 use crate::report::print::html_block_code as code;
 
