@@ -143,7 +143,7 @@ test("a stack export gives inputs to resource policies, outputs to stack policie
   const file = pack(`
     { name: "one", validateResource: ({ name, props, opts, provider }, report) => name === "db" &&
         report([props.size, opts.protect, provider.props.region, require("@pulumi/pulumi").getStack()].join()) },
-    { name: "all", validateStack: ({ resources: [, db] }, report) =>
+    { name: "whole", validateStack: ({ resources: [, db] }, report) =>
         report([db.props.size, db.dependencies[0].name].join()) }`);
   const { stdout } = check(
     file,

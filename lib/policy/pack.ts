@@ -12,7 +12,7 @@ import { PropmarkError } from "../errors";
 import { native } from "../native";
 import { checkDefinition, isResourcePolicy } from "./definition";
 import type { AnyPolicy, Definition } from "./definition";
-import { pulumiType, showResource, showStack } from "./resource";
+import { pulumiType, showResource, stackOf } from "./resource";
 import type { Request } from "./resource";
 import { dialectOf } from "./sdk";
 import type { Sdk } from "./sdk";
@@ -130,9 +130,10 @@ export class Pack {
   }
 
   validateStack(request: Request): Promise<Finding[]> {
+    const show = stackOf(request.resources);
     return this.#validate(request, "validateStack", (policy) => {
       if (typeof policy.validateStack !== "function") return undefined;
-      const args = (scope: Scope) => this.#args(policy, { resources: showStack(scope, request.resources) });
+      const args = (scope: Scope) => this.#args(policy, { resources: show(scope) });
       return [(scope, report) => policy.validateStack?.(args(scope), report)];
     });
   }

@@ -76,21 +76,27 @@ export function showResource(scope: Scope, resource: Described, props: unknown, 
   return shown;
 }
 
-export function showStack(scope: Scope, resources: Described[]): PolicyResource[] {
-  const shown = resources.map((resource, index) => {
-    return showResource(scope, resource, scope.root(2 * index), 2 * index + 1) as unknown as PolicyResource;
-  });
-  const byUrn = new Map<string, PolicyResource>();
-  for (const resource of shown) byUrn.set(resource.urn, resource);
-  const resolve = (urns: string[]) => urns.flatMap((urn) => byUrn.get(urn) ?? []);
-  resources.forEach(({ parent, dependencies, propertyDependencies }, index) => {
-    const resource = shown[index];
-    if (parent && byUrn.has(parent)) resource.parent = byUrn.get(parent);
-    resource.dependencies = resolve(dependencies);
-    resource.propertyDependencies = {};
-    for (const [key, { urns }] of Object.entries(propertyDependencies)) {
-      put(resource.propertyDependencies, key, resolve(urns));
-    }
-  });
-  return shown;
+/** Gives a function that shows the stack anew. Each URN is looked up once, for all the policies. */
+export function stackOf(resources: Described[]): (scope: Scope) => PolicyResource[] {
+  const places = new Map(resources.map(({ urn }, index) => [urn, index]));
+  const locate = (urns: string[]) => urns.flatMap((urn) => places.get(urn) ?? []);
+  const links = resources.map(({ parent, dependencies, propertyDependencies }) => ({
+    parent: parent ? places.get(parent) : undefined,
+    dependencies: locate(dependencies),
+    byProperty: Object.entries(propertyDependencies).map(([key, { urns }]) => [key, locate(urns)] as const),
+  }));
+  return (scope) => {
+    const shown = resources.map((resource, index) => {
+      return showResource(scope, resource, scope.root(2 * index), 2 * index + 1) as unknown as PolicyResource;
+    });
+    const at = (index: number) => shown[index];
+    links.forEach(({ parent, dependencies, byProperty }, index) => {
+      const resource = shown[index];
+      if (parent !== undefined) resource.parent = shown[parent];
+      resource.dependencies = dependencies.map(at);
+      resource.propertyDependencies = {};
+      for (const [key, all] of byProperty) put(resource.propertyDependencies, key, all.map(at));
+    });
+    return shown;
+  };
 }
