@@ -62,7 +62,9 @@ const checkDocuments: Command = {
     const [options, files] = [await optionsOf(flags), await filesOf(names)];
     const checking = core(() => new native.NativeCheck(files, options));
     const results = JSON.stringify(await resultsOf(checking, resolve(pack), config), (key, value: unknown) =>
-      typeof value !== "string" ? value : (key === "message" ? spawn().withoutBytes(value) : value).toWellFormed(),
+      typeof value !== "string"
+        ? value
+        : (key === "message" ? spawn().withoutBytes(value) : value).toWellFormed(),
     );
     const gate = { allowUndecided: flags["allow-undecided"] ?? false };
     const { text, failed, warnings } = core(() => checking.report(results, gate, how));

@@ -29,7 +29,9 @@ impl Rules {
     /// `public` ones.
     pub fn mark_and_learn<'a>(&self, arena: &'a Arena, value: Value<'a>, finder: &mut Finder) -> Value<'a> {
         let (marked, sought) = self.mark_and_gather(arena, value);
-        sought.into_iter().for_each(|value| finder.learn(value));
+        for value in sought {
+            finder.learn(value);
+        }
         marked
     }
 

@@ -13,8 +13,10 @@ use crate::value::marks;
 use crate::value::{Arena, Value};
 
 #[napi]
+#[expect(clippy::cast_possible_truncation, reason = "the limit is far smaller")]
 pub const MAX_DEPTH: u32 = limits::DEPTH as u32;
 #[napi]
+#[expect(clippy::cast_possible_truncation, reason = "the limit is far smaller")]
 pub const MAX_VALUES: u32 = limits::VALUES as u32;
 
 fn transform(
@@ -55,6 +57,7 @@ pub fn contains_secret(value: String) -> napi::Result<bool> {
 pub fn parse_path(path: String) -> napi::Result<Vec<Either<String, f64>>> {
     let convert = |step| match step {
         Step::Key(key) => Either::A(key.to_owned()),
+        #[expect(clippy::cast_precision_loss, reason = "JavaScript has no other number")]
         Step::Index(index) => Either::B(index as f64),
     };
     let pattern = guard(|| Pattern::parse_path(&path))?;

@@ -245,7 +245,8 @@ impl Finder {
         let hit = self.plainest_hit(value)?;
         let innermost = match hit.needle.map(|needle| needle.spelling) {
             None => Some("too costly to search"),
-            Some(Spelling::Charset(name)) => Some(name),
+            Some(Spelling::Latin1) => Some("Latin-1"),
+            Some(Spelling::Utf16) => Some("UTF-16"),
             Some(_) => None,
         };
         let forms: Vec<_> = hit.forms.iter().rev().copied().chain(innermost).collect();

@@ -24,6 +24,9 @@ const DEEPEST: usize = 8;
 /// The fewest bytes that swept-in base64 or hex must stand for: what eight digits of base64 do.
 const FEWEST_SWEPT_IN_BYTES: usize = 6;
 
+/// How far down a value is looked over for marks before it is walked.
+const PLAIN_LEVELS: usize = 3;
+
 /// What a value is called.
 #[derive(Clone, Copy, Default)]
 struct Name<'n> {
@@ -76,12 +79,13 @@ impl<'l, 'a> Learner<'l, 'a> {
         if value.is_secret() {
             return self.outermost_secret(value, name);
         }
+        if is_plain(&value, PLAIN_LEVELS) {
+            return;
+        }
         for (step, child, name) in children(value, name) {
-            if child.is_secret() || matches!(child.data, Data::List(_) | Data::Object(_) | Data::Opaque(..)) {
-                self.steps.push(step);
-                self.find_marks(child, name);
-                self.steps.pop();
-            }
+            self.steps.push(step);
+            self.find_marks(child, name);
+            self.steps.pop();
         }
     }
 
@@ -125,6 +129,10 @@ impl<'l, 'a> Learner<'l, 'a> {
 
     /// Learns a leaf. Of a collection, gives the origin that its members inherit.
     fn node(&mut self, value: Value, name: Name, inherited: Origin) -> Origin {
+        // The sides of a diff repeat most secrets, and no name could make this one more sought.
+        if value.as_str().is_some_and(|text| self.has_learnt(text, Origin::Credential)) {
+            return inherited;
+        }
         let is_credential = name.is_credential();
         let unnamed = if value.is_secret() { Origin::Marked } else { inherited };
         let own = if is_credential { Origin::Credential } else { unnamed };
@@ -145,6 +153,11 @@ impl<'l, 'a> Learner<'l, 'a> {
         })
     }
 
+    fn has_learnt(&self, text: &str, origin: Origin) -> bool {
+        let index = &self.finder.sought.exact;
+        index.id_of(text.as_bytes()).is_some_and(|id| index.entry(id).1.origin >= Some(origin))
+    }
+
     /// Seeks a text, its other spellings and its parts, as far as its origin calls for.
     pub fn text(&mut self, text: &str, origin: Origin) {
         // A secret read from a file ends in a line break, which its users trim.
@@ -152,8 +165,7 @@ impl<'l, 'a> Learner<'l, 'a> {
         if self.finder.public.contains(text) || is_placeholder(text) {
             return;
         }
-        let index = &self.finder.sought.exact;
-        if index.id_of(text.as_bytes()).is_some_and(|id| index.entry(id).1.origin >= Some(origin)) {
+        if self.has_learnt(text, origin) {
             return;
         }
         if self.depth == 0 {
@@ -225,8 +237,8 @@ impl<'l, 'a> Learner<'l, 'a> {
                 .insert(resolved.trim_ascii(), Needle { has_excerpts, ..spelled(Spelling::Unescaped) });
         }
         let resolved = resolved.as_deref().and_then(|resolved| std::str::from_utf8(resolved).ok());
-        for (name, bytes) in std::iter::once(text).chain(resolved).flat_map(other_charsets) {
-            self.finder.sought.insert(&bytes, spelled(Spelling::Charset(name)));
+        for (spelling, bytes) in std::iter::once(text).chain(resolved).flat_map(other_charsets) {
+            self.finder.sought.insert(&bytes, spelled(spelling));
         }
         Some(id)
     }
@@ -251,6 +263,19 @@ impl<'l, 'a> Learner<'l, 'a> {
             }
         }
     }
+}
+
+/// Whether a value has no mark, as far as can be told by looking this many levels down. Most of a tree is small and
+/// plain, and looking costs far less than naming each child.
+fn is_plain(value: &Value, levels: usize) -> bool {
+    !value.is_secret()
+        && match &value.data {
+            Data::List(items) => levels > 0 && items.iter().all(|item| is_plain(item, levels - 1)),
+            Data::Object(members) | Data::Opaque(_, members) => {
+                levels > 0 && members.iter().all(|member| is_plain(&member.1, levels - 1))
+            }
+            _ => true,
+        }
 }
 
 /// The elements, members or fields of a value, each with what it is called.
@@ -297,16 +322,17 @@ fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// How text beyond ASCII is spelled in other character sets, and how its UTF-8 reads as Latin-1.
-fn other_charsets(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+fn other_charsets(text: &str) -> Vec<(Spelling, Vec<u8>)> {
     if text.is_ascii() {
         return Vec::new();
     }
-    let mut spellings = vec![("Latin-1", text.bytes().map(char::from).collect::<String>().into_bytes())];
+    let mut spellings =
+        vec![(Spelling::Latin1, text.bytes().map(char::from).collect::<String>().into_bytes())];
     match text.chars().map(u8::try_from).collect() {
-        Ok(latin1) => spellings.push(("Latin-1", latin1)),
+        Ok(latin1) => spellings.push((Spelling::Latin1, latin1)),
         Err(_) => spellings.extend(
             [u16::to_le_bytes, u16::to_be_bytes]
-                .map(|order| ("UTF-16", text.encode_utf16().flat_map(order).collect())),
+                .map(|order| (Spelling::Utf16, text.encode_utf16().flat_map(order).collect())),
         ),
     }
     spellings

@@ -18,8 +18,8 @@ pub enum Spelling {
     Unescaped,
     /// The bytes that it stands for, which are no text.
     Bytes,
-    /// In another character set, which this names.
-    Charset(&'static str),
+    Latin1,
+    Utf16,
 }
 
 /// What is known of one sought byte string.

@@ -273,8 +273,8 @@ fn a_comment_gives_resources_one_diff_only_if_it_is_each_ones() {
 fn a_comment_folds_many_of_one_kind_and_puts_the_odd_one_before_them() {
     let arena = &Arena::new();
     let delete = |type_name, address| ResourceChange {
-        type_name,
         address,
+        type_name,
         ..change(arena, Action::Delete, r#"{"n": 1}"#, "null")
     };
     let queues = (0..12).map(|index| delete("queue", arena.alloc_str(&format!("queue.q[{index}]"))));
