@@ -63,7 +63,7 @@ pub(super) struct Marked<'a> {
 
 impl Marked<'_> {
     pub fn learn(&self, finder: &mut Finder) {
-        finder.learn_at(Site { source: &self.source, name: self.name, ..Site::default() }, self.value);
+        finder.learn_at(Site { source: &self.source, name: self.name }, self.value);
     }
 }
 

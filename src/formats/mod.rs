@@ -48,7 +48,7 @@ fn too_new(what: &str) -> Error {
     ))
 }
 
-/// The object with one member rebuilt. Unlike [`Value::update`], it allocates only if that member changes.
+/// The object with one member rebuilt. It allocates only if that member changes.
 fn edit<'a>(
     arena: &'a Arena,
     object: Value<'a>,

@@ -149,7 +149,7 @@ impl<'a> Session<'a> {
             for &(key, value) in config.members() {
                 let source = &path::print([Step::Key(CONFIG), Step::Key(key)]);
                 let name = key.rsplit(':').next().unwrap_or(key);
-                finder.learn_at(Site { source, name, ..Site::default() }, value);
+                finder.learn_at(Site { source, name }, value);
             }
             finder
         })

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 
 use serde::Deserialize;
 
-pub use crate::codec::printable::{is_unsafe, safe};
+pub use crate::codec::printable::safe;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,26 +67,8 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
-/// Code for a table's cell. Parsers disagree on how to escape a bar in a span, so HTML stands in there.
-pub fn cell(text: &str) -> String {
-    if text.contains('|') { html_code(text) } else { code(text) }
-}
-
-/// Code for where Markdown may or may not be read, as in a `<summary>`.
-pub fn html_code(text: &str) -> String {
-    let mut out = String::from("<code>");
-    for c in safe(text).chars() {
-        if c.is_ascii_punctuation() && !matches!(c, '.' | ',' | '-' | '/' | '=') {
-            let _ = write!(out, "&#{};", u32::from(c));
-        } else {
-            out.push(c);
-        }
-    }
-    out + "</code>"
-}
-
 /// Code for a line of an HTML block, where Markdown is not read, so that an address keeps its spelling.
-pub fn html_block_code(text: &str) -> String {
+pub fn html_code(text: &str) -> String {
     let mut out = String::from("<code>");
     for c in safe(text).chars() {
         if matches!(c, '&' | '<' | '>' | '@' | '`') {
@@ -115,11 +97,7 @@ mod tests {
     #[test]
     fn no_text_leaves_its_code() {
         assert_eq!(code("`@all``\n"), "``` `@all``\\n ```");
-        assert_eq!(cell("a\\|<b>"), "<code>a&#92;&#124;&#60;b&#62;</code>");
-        assert_eq!(
-            html_block_code("a_b[\"</code>\n\n@x\"]"),
-            "<code>a_b[\"&#60;/code&#62;\\n\\n&#64;x\"]</code>"
-        );
+        assert_eq!(html_code("a_b[\"</code>\n\n@x\"]"), "<code>a_b[\"&#60;/code&#62;\\n\\n&#64;x\"]</code>");
         assert_eq!(fence("diff", "````\r@all\n"), "`````diff\n````\\r@all\n`````\n");
     }
 }

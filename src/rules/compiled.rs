@@ -175,10 +175,6 @@ impl Rules {
         self.uses(Flags::SECRET | Flags::SECRET_IF)
     }
 
-    pub fn can_replace(&self) -> bool {
-        self.uses(Flags::REPLACE)
-    }
-
     /// Adds rules from another source, such as a schema. Nothing contradicts: `ignore` beats `replace`,
     /// and the first `key`, `default`, `decode` or `normalize` counts.
     pub fn join(&self, other: &Self) -> Self {

@@ -16,14 +16,10 @@ use super::sought::{Needle, Sought, Spelling};
 use super::{PLACEHOLDER, excerpts, is_ordinary_word, url_passwords};
 use crate::codec::wire::SIGNATURE;
 use crate::error::Error;
-use crate::path::Step;
 use crate::value::{Arena, Data, Value};
 
 /// The length of `://:p@`, the least that has a URL's password.
 const SHORTEST_URL: usize = 6;
-
-/// Tells whether a `public` rule matches a path, which starts at the value that is learnt.
-pub type IsPublic<'s> = &'s dyn Fn(&[Step]) -> bool;
 
 /// Where a value stands whose secrets are learnt.
 #[derive(Clone, Copy, Default)]
@@ -32,8 +28,6 @@ pub struct Site<'s> {
     pub source: &'s str,
     /// The key, variable or output that the value stands under, if any. It may make it a credential.
     pub name: &'s str,
-    /// Nothing is learnt at or below a path that passes.
-    pub public: Option<IsPublic<'s>>,
 }
 
 impl fmt::Debug for Site<'_> {

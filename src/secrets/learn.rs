@@ -47,9 +47,8 @@ impl Name<'_> {
 pub struct Learner<'l, 'a> {
     finder: &'l mut Finder,
     site: Site<'l>,
+    /// They lead no further than the outermost mark. The keys below it are secret, so they are in no source.
     steps: Vec<Step<'a>>,
-    /// How many steps lead to the outermost mark. The keys below it are secret, so they are in no source.
-    marked_at: usize,
     /// The source of that mark, once a needle has needed it.
     source: Option<usize>,
     /// How many texts lie around the one at hand.
@@ -60,15 +59,7 @@ pub struct Learner<'l, 'a> {
 
 impl<'l, 'a> Learner<'l, 'a> {
     pub fn new(finder: &'l mut Finder, site: Site<'l>) -> Self {
-        Self {
-            finder,
-            site,
-            steps: Vec::new(),
-            marked_at: 0,
-            source: None,
-            depth: 0,
-            budget: Budget::for_text(0),
-        }
+        Self { finder, site, steps: Vec::new(), source: None, depth: 0, budget: Budget::for_text(0) }
     }
 
     pub fn learn(&mut self, value: Value<'a>) {
@@ -90,12 +81,7 @@ impl<'l, 'a> Learner<'l, 'a> {
     }
 
     fn outermost_secret(&mut self, value: Value<'a>, name: Name) {
-        let is_public =
-            |public: super::IsPublic| (0..=self.steps.len()).any(|end| public(&self.steps[..end]));
-        if self.site.public.is_some_and(is_public) {
-            return;
-        }
-        (self.marked_at, self.source) = (self.steps.len(), None);
+        self.source = None;
         self.secret(value, name, Origin::SweptIn);
         if collections::is_telling(value, &self.finder.public) {
             let source = self.source();
@@ -110,12 +96,8 @@ impl<'l, 'a> Learner<'l, 'a> {
     /// Learns a node at or below a mark. `inherited` is the origin that its collection gives it.
     fn secret(&mut self, value: Value<'a>, name: Name, inherited: Origin) {
         let for_members = self.node(value, name, inherited);
-        for (step, child, name) in children(value, name) {
-            self.steps.push(step);
-            if !self.site.public.is_some_and(|public| public(&self.steps)) {
-                self.secret(child, name, for_members);
-            }
-            self.steps.pop();
+        for (_, child, name) in children(value, name) {
+            self.secret(child, name, for_members);
         }
     }
 
@@ -147,7 +129,7 @@ impl<'l, 'a> Learner<'l, 'a> {
     fn source(&mut self) -> usize {
         *self.source.get_or_insert_with(|| {
             let mut source = self.site.source.to_owned();
-            self.steps[..self.marked_at].iter().for_each(|&step| path::push_step(&mut source, step));
+            self.steps.iter().for_each(|&step| path::push_step(&mut source, step));
             self.finder.sources.push(source);
             self.finder.sources.len() - 1
         })

@@ -28,9 +28,9 @@ mod tests;
 mod url;
 mod words;
 
-pub use finder::{Finder, IsPublic, Provenance, Site, replace};
+pub use finder::{Finder, Provenance, Site};
 pub use names::{is_credential_member, is_credential_name};
-pub use placeholders::{Placeholders, Slot};
+pub use placeholders::Slot;
 pub use redact::{Redactor, redact, redact_keys};
 pub use stream::Scrubber;
 pub use url::url_passwords;

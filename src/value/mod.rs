@@ -240,11 +240,6 @@ impl<'a> Value<'a> {
         self.with_data(Data::Object(arena.alloc_slice_copy(&members)))
     }
 
-    /// The object with one member rebuilt, if it has that member.
-    pub fn update(self, arena: &'a Arena, key: &'a str, rebuild: impl FnOnce(Self) -> Self) -> Self {
-        self.get(key).map_or(self, |member| self.with(arena, key, rebuild(member)))
-    }
-
     /// The object with only the members whose keys pass.
     pub fn retain(self, arena: &'a Arena, keep: impl Fn(&str) -> bool) -> Self {
         self.with_data(Self::object(arena, self.members().iter().copied().filter(|m| keep(m.0))).data)

@@ -36,7 +36,7 @@ fn a_secret_in_an_envelope_is_contained() {
 fn the_same_data_hashes_alike_whatever_its_marks_and_spelling() {
     let arena = &Arena::new();
     let a = read(arena, r#"{"a":1.0,"b":[1,2]}"#);
-    let b = read(arena, r#"{"b":[1,2],"a":1}"#).update(arena, "b", Value::marked);
+    let b = read(arena, r#"{"b":[1,2],"a":1}"#).map(arena, |_, member| member.marked());
     assert!(a.same_data(b) && a.data_hash() == b.data_hash());
     for other in [r#"{"a":1,"b":[2,1]}"#, r#"{"a":"1","b":[1,2]}"#, r#"{"a":1,"b":[1,2],"c":null}"#] {
         assert!(!a.same_data(read(arena, other)) && !read(arena, other).same_data(a));

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::Scope;
 use super::proposal::{self, Proposal, Setting};
 use super::search::{Search, unexplained};
-use super::trial::{Pair, Site};
+use super::trial::{Pair, Target};
 use crate::path::Pattern;
 use crate::rules::Rules;
 use crate::value::{Arena, Data, Number, Value};
@@ -68,7 +68,7 @@ fn compiled<'a>(spellings: impl Iterator<Item = Vec<Setting<'a>>>) -> Vec<(Vec<S
 impl<'a> Search<'a> {
     /// A rule under which the texts are the same to the byte but for their ends or their encoding. It is
     /// narrower than reading them as documents, which excuses comments too.
-    pub(super) fn rewrapped(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
+    pub(super) fn rewrapped(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
         let all_text = pairs.iter().flat_map(Pair::sides).all(|side| side.as_str().is_some());
         let candidates = [
             Setting::Compare("trim"),
@@ -76,12 +76,12 @@ impl<'a> Search<'a> {
             Setting::Decode("url"),
             Setting::Decode("base64"),
         ];
-        self.first_confirmed(site, pairs, candidates.into_iter().filter(|_| all_text).map(|only| [only]))
+        self.first_confirmed(target, pairs, candidates.into_iter().filter(|_| all_text).map(|only| [only]))
     }
 
     pub(super) fn first_confirmed<C: IntoIterator<Item = Setting<'a>>>(
         &self,
-        site: &Site<'a>,
+        target: &Target<'a>,
         pairs: &[Pair<'a>],
         candidates: impl IntoIterator<Item = C>,
     ) -> Option<Proposal<'a>> {
@@ -96,28 +96,28 @@ impl<'a> Search<'a> {
                     .iter()
                     .all(|it| pairs.iter().all(|pair| is_services_way(it.setting, pair)))
         };
-        let proposals = candidates.into_iter().map(|settings| Proposal::of(&site.pattern, settings));
+        let proposals = candidates.into_iter().map(|settings| Proposal::of(&target.pattern, settings));
         proposals
             .take_while(|_| self.has_steps())
             .filter(is_plausible)
-            .find_map(|it| self.confirmed(site, pairs, it))
+            .find_map(|it| self.confirmed(target, pairs, it))
     }
 
     /// One setting for all of the pairs if there is one, and else what each of them needs.
-    pub(super) fn leaves(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    pub(super) fn leaves(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         if pairs.is_empty() {
             return Proposal::default();
         }
         let single = single_spellings().take_while(|_| pairs.len() > 1).map(|only| [only]);
-        if let Some(proposal) = self.first_confirmed(site, pairs, single) {
+        if let Some(proposal) = self.first_confirmed(target, pairs, single) {
             return proposal;
         }
-        let (mut proposal, mut under, mut left) = (Proposal::default(), site.clone(), Vec::new());
+        let (mut proposal, mut under, mut left) = (Proposal::default(), target.clone(), Vec::new());
         let mut aliases = HashMap::default();
         for pair in pairs {
             let texts = pair.desired.as_str().zip(pair.sides()[0].as_str());
             let is_known = texts.is_some_and(|(desired, actual)| aliases.get(desired) == Some(&actual));
-            if is_known || self.agree(&under.context, site, pair) {
+            if is_known || self.agree(&under.context, target, pair) {
                 continue;
             }
             if let Some(found) = self.first_confirmed(&under, &[*pair], self.candidates(pair)) {
@@ -129,15 +129,15 @@ impl<'a> Search<'a> {
                 // One word that is read as two others is no spelling, and fails the confirmation.
                 aliases.insert(desired, actual);
                 proposal =
-                    proposal.and(Proposal::of(&site.pattern, [Setting::Alias(desired, actual.into())]));
+                    proposal.and(Proposal::of(&target.pattern, [Setting::Alias(desired, actual.into())]));
             } else if self.scope == Scope::Service && !pair.sides().into_iter().any(Value::is_unknown) {
-                return self.give_up(site, pairs);
+                return self.give_up(target, pairs);
             } else {
                 left.push(*pair);
             }
         }
         let proposal = proposal.and(unexplained(&left));
-        self.confirmed(site, pairs, proposal).unwrap_or_else(|| self.give_up(site, pairs))
+        self.confirmed(target, pairs, proposal).unwrap_or_else(|| self.give_up(target, pairs))
     }
 
     fn candidates(&self, pair: &Pair<'a>) -> impl Iterator<Item = Vec<Setting<'a>>> {
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
         spellings.into_iter().flatten().chain(absences.into_iter().flatten())
     }
 
-    /// The narrower rule for a site where one side is always empty or absent, and the other always the same:
+    /// The narrower rule for a target where one side is always empty or absent, and the other always the same:
     /// a service leaves out a zero value, or fills in an empty one.
     pub(super) fn as_default(&self, pairs: &[Pair<'a>]) -> Option<Vec<Setting<'a>>> {
         let [actual, desired] = pairs.first().filter(|_| self.scope == Scope::Service)?.sides();

@@ -6,7 +6,7 @@ use super::Scope;
 use super::likeness::{Matched, RESPELLED};
 use super::proposal::{Proposal, Setting};
 use super::search::{Search, unexplained};
-use super::trial::{Pair, Site};
+use super::trial::{Pair, Target};
 use crate::value::Value;
 
 /// What a service is supposed to do with the order of a list.
@@ -19,35 +19,35 @@ enum Order {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn lists(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    pub(super) fn lists(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         if pairs.is_empty() {
             return Proposal::default();
         }
         let resized = pairs.iter().any(|pair| pair.sides()[0].length() != pair.desired.length());
         let several = pairs.iter().flat_map(Pair::sides).any(|side| side.length() > 1);
-        let reordered = LazyCell::new(|| several.then(|| self.supposing(Order::Changed, site, pairs))?);
+        let reordered = LazyCell::new(|| several.then(|| self.supposing(Order::Changed, target, pairs))?);
         // To pair moved elements by position is to try every rule on each of them in vain.
         if several
             && !self.seem_in_order(&pairs[0])
             && let Some(proposal) = reordered.as_ref().filter(|it| it.is_free())
         {
             let mut in_order = proposal.clone();
-            in_order.entries.retain(|it| it.at != site.pattern);
-            return self.confirmed(site, pairs, in_order).unwrap_or_else(|| proposal.clone());
+            in_order.entries.retain(|it| it.at != target.pattern);
+            return self.confirmed(target, pairs, in_order).unwrap_or_else(|| proposal.clone());
         }
-        (self.supposing(Order::Kept, site, pairs).unwrap_or_else(|| self.give_up(site, pairs)))
+        (self.supposing(Order::Kept, target, pairs).unwrap_or_else(|| self.give_up(target, pairs)))
             .or_cheaper(|| (*reordered).clone())
-            .or_cheaper(|| resized.then(|| self.supposing(Order::Merged, site, pairs))?)
+            .or_cheaper(|| resized.then(|| self.supposing(Order::Merged, target, pairs))?)
     }
 
-    fn supposing(&self, order: Order, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
-        let (inner, mut elements) = (site.elements(), Vec::new());
+    fn supposing(&self, order: Order, target: &Target<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
+        let (inner, mut elements) = (target.elements(), Vec::new());
         let own = match order {
             Order::Kept => None,
             Order::Changed => Some(Setting::Unordered),
             Order::Merged => Some(Setting::Set),
         };
-        let (mut proposal, mut adds) = (Proposal::of(&site.pattern, own), false);
+        let (mut proposal, mut adds) = (Proposal::of(&target.pattern, own), false);
         for pair in pairs {
             let mut matched = Matched::new(pair.sides().map(Value::items));
             if order != Order::Kept {
@@ -75,7 +75,7 @@ impl<'a> Search<'a> {
         if proposal.entries.is_empty() && proposal.unexplained > 0 {
             return Some(proposal);
         }
-        self.confirmed(site, pairs, proposal)
+        self.confirmed(target, pairs, proposal)
     }
 
     /// An alias, if one string is left over on one side and several on the other.

@@ -24,7 +24,7 @@ use crate::secrets::{Finder, is_credential_name};
 use crate::value::{Arena, Value, marks};
 use proposal::{Entry, Proposal};
 use search::Search;
-use trial::{Pair, Site};
+use trial::{Pair, Target};
 
 /// What a service made of a value, and that value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,7 @@ pub fn suggest<'a>(
     let pair = |it: &Sample<'a>| Pair::new(marked(it.actual), marked(it.desired));
     let pairs: Vec<_> = samples.iter().map(pair).collect();
     let search = Search::new(arena, scope, private_texts(arena, &pairs), &pairs);
-    let root = Site::root(given);
+    let root = Target::root(given);
 
     let entries = search.prune(&root, &pairs, &search.solve(&root, &pairs));
     let rules = proposal::to_rules(arena, &entries);
@@ -97,7 +97,7 @@ fn private_texts<'a>(arena: &'a Arena, pairs: &[Pair<'a>]) -> Finder {
 impl<'a> Search<'a> {
     /// Drops each entry without which the diff is the same, as where a given rule already does its work, and
     /// puts in each default with which it is the same.
-    fn prune(&self, root: &Site<'a>, pairs: &[Pair<'a>], proposal: &Proposal<'a>) -> Vec<Entry<'a>> {
+    fn prune(&self, root: &Target<'a>, pairs: &[Pair<'a>], proposal: &Proposal<'a>) -> Vec<Entry<'a>> {
         let entries = &proposal.entries;
         let defaults: HashMap<_, _> = proposal.defaults.iter().map(|it| (&it[0].at, it)).collect();
         // An entry bears only on its own top-level property, so each is tried on that alone.

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::Scope;
 use super::leaves::{self, Spellings};
 use super::proposal::{Cost, Proposal, Setting};
-use super::trial::{Pair, Site};
+use super::trial::{Pair, Target};
 use crate::limits;
 use crate::path::{Segment, Step};
 use crate::rules::Decoding;
@@ -65,23 +65,23 @@ impl<'a> Search<'a> {
         self.has_steps().then_some(())
     }
 
-    /// The cheapest rules, at the site and below it, under which each pair agrees.
-    pub fn solve(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
-        let pairs = self.differing(site, pairs);
-        if pairs.is_empty() || !self.has_steps() || site.pattern.0.len() > DEEPEST {
+    /// The cheapest rules, at the target and below it, under which each pair agrees.
+    pub fn solve(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+        let pairs = self.differing(target, pairs);
+        if pairs.is_empty() || !self.has_steps() || target.pattern.0.len() > DEEPEST {
             return unexplained(&pairs);
         }
-        let mut plain = self.by_kind(site, &pairs);
-        plain.defaults.extend(self.as_default(&pairs).map(|it| Proposal::of(&site.pattern, it).entries));
+        let mut plain = self.by_kind(target, &pairs);
+        plain.defaults.extend(self.as_default(&pairs).map(|it| Proposal::of(&target.pattern, it).entries));
         // Empty members alone are no sign of a preset's kind of document.
         let cost = |proposal: &Proposal| Cost { empties: 0, ..proposal.cost() };
         PRESETS.into_iter().fold(plain, |best, (name, recognizes)| {
             let fits = cost(&best) > Cost::default() && pairs.iter().any(|pair| recognizes(pair.desired));
             let with_preset = || {
-                let preset = Proposal::of(&site.pattern, [Setting::Preset(name)]);
-                let under = self.assuming(site, &preset)?;
+                let preset = Proposal::of(&target.pattern, [Setting::Preset(name)]);
+                let under = self.assuming(target, &preset)?;
                 self.confirmed(
-                    site,
+                    target,
                     &pairs,
                     preset.and(self.by_kind(&under, &self.differing(&under, &pairs))),
                 )
@@ -90,27 +90,31 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn differing(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Vec<Pair<'a>> {
+    fn differing(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Vec<Pair<'a>> {
         let same = |pair: &Pair<'a>| pair.sides()[0].same_data(pair.desired);
-        pairs.iter().filter(|pair| !same(pair) && !self.agree(&site.context, site, pair)).copied().collect()
+        pairs
+            .iter()
+            .filter(|pair| !same(pair) && !self.agree(&target.context, target, pair))
+            .copied()
+            .collect()
     }
 
-    fn by_kind(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    fn by_kind(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         let both = |test: fn(Value<'a>) -> bool| move |pair: &Pair<'a>| pair.sides().into_iter().all(test);
         let (objects, rest): (Vec<_>, Vec<_>) = pairs.iter().copied().partition(both(Value::is_object));
         let (lists, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(both(Value::is_list));
-        self.others(site, &rest).and(self.lists(site, &lists)).and(self.objects(site, &objects))
+        self.others(target, &rest).and(self.lists(target, &lists)).and(self.objects(target, &objects))
     }
 
-    fn objects(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    fn objects(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         let recased: Vec<_> = pairs.iter().map(|pair| self.with_desired_keys(pair)).collect();
         let is_recased =
             pairs.iter().zip(&recased).any(|(old, new)| !old.sides()[0].same_data(new.sides()[0]));
         let with_key_case = || {
-            let rule = Proposal::of(&site.pattern, [Setting::Compare("keyCase")]);
-            self.confirmed(site, pairs, rule.and(self.members(site, &recased)))
+            let rule = Proposal::of(&target.pattern, [Setting::Compare("keyCase")]);
+            self.confirmed(target, pairs, rule.and(self.members(target, &recased)))
         };
-        self.members(site, pairs).or_cheaper(|| is_recased.then(with_key_case)?)
+        self.members(target, pairs).or_cheaper(|| is_recased.then(with_key_case)?)
     }
 
     /// The pair, with the actual keys in the case that the desired ones have.
@@ -126,7 +130,7 @@ impl<'a> Search<'a> {
         pair.inner(Some(Value::object(self.arena, members)), desired)
     }
 
-    fn members(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    fn members(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         // By the key that a pattern may name. Keys inside a secret may be secret, so those share a wildcard.
         let mut members: BTreeMap<Option<&str>, (&str, Vec<Pair>)> = BTreeMap::new();
         for pair in pairs {
@@ -137,16 +141,16 @@ impl<'a> Search<'a> {
         }
         members.into_iter().fold(Proposal::default(), |all, (name, (key, pairs))| {
             let segment = name.map_or(Segment::Any, |name| Segment::Key(name.to_owned()));
-            all.and(self.solve(&site.child(segment, Step::Key(key)), &pairs))
+            all.and(self.solve(&target.child(segment, Step::Key(key)), &pairs))
         })
     }
 
     /// Pairs that are not two objects or two lists: leaves, encoded text, and values of two kinds.
-    fn others(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    fn others(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         if pairs.is_empty() {
             return Proposal::default();
         }
-        if let Some(proposal) = self.rewrapped(site, pairs) {
+        if let Some(proposal) = self.rewrapped(target, pairs) {
             return proposal;
         }
         // A document is looked into whatever that costs: a rule for its whole text would hold or hide all of it.
@@ -157,28 +161,33 @@ impl<'a> Search<'a> {
             let yaml = (wrapping.is_some() || holds('\n')).then_some("yaml");
             let mut formats = DOCUMENTS.into_iter().chain(yaml);
             let chain = |format| wrapping.into_iter().chain([format]).collect::<Vec<_>>();
-            if let Some(proposal) = formats.find_map(|format| self.decoded(site, pairs, &chain(format))) {
-                return self.leaves_if_free(site, pairs, proposal);
+            if let Some(proposal) = formats.find_map(|format| self.decoded(target, pairs, &chain(format))) {
+                return self.leaves_if_free(target, pairs, proposal);
             }
         }
-        (self.leaves(site, pairs))
-            .or_cheaper(|| self.one_or_many(site, pairs))
-            .or_cheaper(|| self.decoded(site, pairs, &["yaml"]))
+        (self.leaves(target, pairs))
+            .or_cheaper(|| self.one_or_many(target, pairs))
+            .or_cheaper(|| self.decoded(target, pairs, &["yaml"]))
             // Any text is a list of one, whose item is that text again.
-            .or_cheaper(|| holds(',').then(|| self.decoded(site, pairs, &["csv"]))?)
+            .or_cheaper(|| holds(',').then(|| self.decoded(target, pairs, &["csv"]))?)
     }
 
     /// Prose can pass for YAML, and then a comparer for the whole text may do better than the rules inside.
-    fn leaves_if_free(&self, site: &Site<'a>, pairs: &[Pair<'a>], inside: Proposal<'a>) -> Proposal<'a> {
-        inside.or_cheaper(|| self.first_confirmed(site, pairs, [[Setting::Compare("whitespace")]]))
+    fn leaves_if_free(&self, target: &Target<'a>, pairs: &[Pair<'a>], inside: Proposal<'a>) -> Proposal<'a> {
+        inside.or_cheaper(|| self.first_confirmed(target, pairs, [[Setting::Compare("whitespace")]]))
     }
 
     /// Rules for the data in the texts that decode, and for the other pairs as leaves.
-    fn decoded(&self, site: &Site<'a>, pairs: &[Pair<'a>], chain: &[&'static str]) -> Option<Proposal<'a>> {
+    fn decoded(
+        &self,
+        target: &Target<'a>,
+        pairs: &[Pair<'a>],
+        chain: &[&'static str],
+    ) -> Option<Proposal<'a>> {
         let (mut inside, mut rest) = (Vec::new(), Vec::new());
         for pair in pairs {
             self.spend(pair.size())?;
-            let [actual, desired] = pair.sides().map(|side| self.decode(side, chain, site.pattern.0.len()));
+            let [actual, desired] = pair.sides().map(|side| self.decode(side, chain, target.pattern.0.len()));
             if (actual.is_object() && desired.is_object()) || (actual.is_list() && desired.is_list()) {
                 inside.push(pair.inner(Some(actual), desired));
             } else {
@@ -188,10 +197,10 @@ impl<'a> Search<'a> {
         if inside.is_empty() {
             return None;
         }
-        let rule = Proposal::of(&site.pattern, chain.iter().copied().map(Setting::Decode));
-        let under = self.assuming(site, &rule)?;
+        let rule = Proposal::of(&target.pattern, chain.iter().copied().map(Setting::Decode));
+        let under = self.assuming(target, &rule)?;
         let proposal = rule.and(self.leaves(&under, &rest)).and(self.solve(&under, &inside));
-        self.confirmed(site, pairs, proposal)
+        self.confirmed(target, pairs, proposal)
     }
 
     /// Applies each decoding that the text allows.
@@ -203,7 +212,7 @@ impl<'a> Search<'a> {
     }
 
     /// Rules for a bare value that stands against a list.
-    fn one_or_many(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
+    fn one_or_many(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Option<Proposal<'a>> {
         let is_mixed = |pair: &Pair| {
             pair.sides().iter().any(|it| it.is_list()) && !pair.sides().iter().any(|it| it.is_null())
         };
@@ -216,18 +225,18 @@ impl<'a> Search<'a> {
                 pair.sides().map(|it| if it.is_list() { it } else { Value::list(self.arena, [it]) });
             pair.inner(Some(actual), desired)
         };
-        let lists = self.differing(site, &mixed.iter().map(as_lists).collect::<Vec<_>>());
-        let rule = Proposal::of(&site.pattern, [Setting::Compare("oneOrMany")]);
-        self.confirmed(site, pairs, rule.and(self.leaves(site, &rest)).and(self.lists(site, &lists)))
+        let lists = self.differing(target, &mixed.iter().map(as_lists).collect::<Vec<_>>());
+        let rule = Proposal::of(&target.pattern, [Setting::Compare("oneOrMany")]);
+        self.confirmed(target, pairs, rule.and(self.leaves(target, &rest)).and(self.lists(target, &lists)))
     }
 
     /// The last resort: the service does not tell the truth here.
-    pub fn give_up(&self, site: &Site<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
+    pub fn give_up(&self, target: &Target<'a>, pairs: &[Pair<'a>]) -> Proposal<'a> {
         if self.scope == Scope::Spelling || !self.has_steps() {
             return unexplained(pairs);
         }
         let unwatched = pairs.iter().map(Pair::size).sum();
-        Proposal { unwatched, ..Proposal::of(&site.pattern, [Setting::WriteOnly]) }
+        Proposal { unwatched, ..Proposal::of(&target.pattern, [Setting::WriteOnly]) }
     }
 }
 

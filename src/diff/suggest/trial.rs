@@ -79,7 +79,7 @@ pub(super) fn size(value: Value) -> usize {
 
 /// All the places that one pattern matches, such as one field of each element of a list.
 #[derive(Clone)]
-pub(super) struct Site<'a> {
+pub(super) struct Target<'a> {
     pub pattern: Pattern,
     /// One of those places.
     steps: Vec<Step<'a>>,
@@ -87,7 +87,7 @@ pub(super) struct Site<'a> {
     pub context: Rc<Rules>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Target<'a> {
     pub fn root(given: &Rules) -> Self {
         Self { pattern: Pattern::default(), steps: Vec::new(), context: given.clone().into() }
     }
@@ -129,24 +129,29 @@ impl Scope {
 }
 
 impl<'a> Search<'a> {
-    /// The rules of the site with these added. None if they are no valid rules, as with aliases in a cycle.
-    pub(super) fn compile(&self, site: &Site, entries: &[Entry<'a>]) -> Option<Rules> {
-        self.spend(OVERHEAD * (1 + entries.len()) + site.context.len())?;
+    /// The rules of the target with these added. None if they are no valid rules, as with aliases in a cycle.
+    pub(super) fn compile(&self, target: &Target, entries: &[Entry<'a>]) -> Option<Rules> {
+        self.spend(OVERHEAD * (1 + entries.len()) + target.context.len())?;
         let arena = Arena::new();
-        Some(site.context.join(&Rules::parse(proposal::to_rules(&arena, entries)).ok()?))
+        Some(target.context.join(&Rules::parse(proposal::to_rules(&arena, entries)).ok()?))
     }
 
-    /// The site, with the proposal's rules in force.
-    pub(super) fn assuming(&self, site: &Site<'a>, proposal: &Proposal<'a>) -> Option<Site<'a>> {
-        Some(Site { context: self.compile(site, &proposal.entries)?.into(), ..site.clone() })
+    /// The target, with the proposal's rules in force.
+    pub(super) fn assuming(&self, target: &Target<'a>, proposal: &Proposal<'a>) -> Option<Target<'a>> {
+        Some(Target { context: self.compile(target, &proposal.entries)?.into(), ..target.clone() })
     }
 
     /// None if the diff fails, or there are no steps left for it.
-    pub(super) fn differences(&self, rules: &Rules, site: &Site<'a>, pair: &Pair<'a>) -> Option<Vec<String>> {
-        self.spend(OVERHEAD + site.steps.len() + pair.size())?;
+    pub(super) fn differences(
+        &self,
+        rules: &Rules,
+        target: &Target<'a>,
+        pair: &Pair<'a>,
+    ) -> Option<Vec<String>> {
+        self.spend(OVERHEAD + target.steps.len() + pair.size())?;
         // An arena of its own, so that memory does not grow with the number of trials.
         let arena = &Arena::new();
-        let [actual, desired] = [pair.actual, Some(pair.desired)].map(|side| site.skeleton(arena, side));
+        let [actual, desired] = [pair.actual, Some(pair.desired)].map(|side| target.skeleton(arena, side));
         self.scope.changed_paths(arena, rules, Sample { actual, desired }).ok()
     }
 
@@ -157,20 +162,20 @@ impl<'a> Search<'a> {
                 .is_ok_and(|it| !it.changed())
     }
 
-    pub(super) fn agree(&self, rules: &Rules, site: &Site<'a>, pair: &Pair<'a>) -> bool {
-        self.differences(rules, site, pair).is_some_and(|paths| paths.is_empty())
+    pub(super) fn agree(&self, rules: &Rules, target: &Target<'a>, pair: &Pair<'a>) -> bool {
+        self.differences(rules, target, pair).is_some_and(|paths| paths.is_empty())
     }
 
     /// The proposal, if the diff bears it out: it ends every difference, or where it admits to leaving some,
     /// those of at least one pair. Else a real change would pass for a sign that a rule is wanted.
     pub(super) fn confirmed(
         &self,
-        site: &Site<'a>,
+        target: &Target<'a>,
         pairs: &[Pair<'a>],
         proposal: Proposal<'a>,
     ) -> Option<Proposal<'a>> {
-        let rules = self.compile(site, &proposal.entries)?;
-        let agree = |pair| self.agree(&rules, site, pair);
+        let rules = self.compile(target, &proposal.entries)?;
+        let agree = |pair| self.agree(&rules, target, pair);
         let holds = match (proposal.unexplained, self.scope) {
             (0, _) => pairs.iter().all(agree),
             (_, Scope::Spelling) => pairs.iter().any(agree),

@@ -44,7 +44,7 @@ struct Made<'a> {
 fn learn(finder: &mut Finder, secrets: &[Made]) {
     for Made { path, value } in secrets {
         let name = path.last().and_then(|step| step.key()).unwrap_or_default();
-        finder.learn_at(Site { source: &path::print(path.iter().copied()), name, ..Site::default() }, *value);
+        finder.learn_at(Site { source: &path::print(path.iter().copied()), name }, *value);
     }
 }
 
@@ -60,7 +60,7 @@ pub fn mark<'a>(
     let reads = Reads::new(&edit.reads);
     for read in edit.reads.iter().filter(|read| read.how == How::Added) {
         let name = read.key.unwrap_or_default();
-        finder.learn_at(Site { source: name, name, ..Site::default() }, read.value);
+        finder.learn_at(Site { source: name, name }, read.value);
     }
     let start = Position {
         key: None,

@@ -1,6 +1,6 @@
 //! Compares a resource, and the blocks in it.
 
-use super::compare::{Comparer, Side, Site};
+use super::compare::{Compared, Comparer, Side};
 use super::tree::{Body, Edit, Entry, Holder, Node, Style, overall};
 use crate::model::{Tool, Typing};
 use crate::path::Step;
@@ -8,19 +8,20 @@ use crate::schema::{Form, Role, Shape};
 use crate::value::{Value, pair_members};
 
 impl<'a> Comparer<'_, 'a> {
-    pub fn block(&self, site: &Site<'a>) -> Node<'a> {
-        self.unless_hidden(site, Holder::Block, &|site| self.contents(site))
+    pub fn block(&self, compared: &Compared<'a>) -> Node<'a> {
+        self.unless_hidden(compared, Holder::Block, &|compared| self.contents(compared))
     }
 
-    fn contents(&self, site: &Site<'a>) -> Node<'a> {
-        let legacy = site.legacy && matches!(site.typing, Typing::Schema(shape) if may_be_legacy(shape));
-        let site = &Site { legacy, ..site.clone() };
+    fn contents(&self, compared: &Compared<'a>) -> Node<'a> {
+        let legacy =
+            compared.legacy && matches!(compared.typing, Typing::Schema(shape) if may_be_legacy(shape));
+        let compared = &Compared { legacy, ..compared.clone() };
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
         let mut lists_blocks = false;
 
-        for (name, old, new) in pair_members(site.old.value.members(), site.new.value.members()) {
+        for (name, old, new) in pair_members(compared.old.value.members(), compared.new.value.members()) {
             let [old, new] = [old, new].map(|value| Side::implicit(value.unwrap_or(Value::NULL)));
-            let inner = self.child(site, Step::Key(name), old, new);
+            let inner = self.child(compared, Step::Key(name), old, new);
             if is_block(&inner) {
                 lists_blocks |= old.present || new.present;
                 self.blocks(name, &inner, &mut blocks);
@@ -31,10 +32,10 @@ impl<'a> Comparer<'_, 'a> {
             } else {
                 inner
             };
-            let node = self.attribute(site, &inner);
+            let node = self.attribute(compared, &inner);
             attributes.extend(node.map(|node| Entry::new(name, node)));
         }
-        let edit = overall(site.outer_edit(), &attributes);
+        let edit = overall(compared.outer_edit(), &attributes);
         for Entry { node, .. } in attributes.iter_mut().filter(|_| self.tool == Tool::OpenTofu) {
             if matches!(node.body, Body::WriteOnly)
                 && node.edit == Edit::Keep
@@ -45,31 +46,33 @@ impl<'a> Comparer<'_, 'a> {
         }
         let is_bare = attributes.is_empty() && !lists_blocks;
         self.node(
-            site,
+            compared,
             overall(edit, &blocks),
             Body::Block { attributes, blocks, pending: Vec::new(), is_bare },
         )
     }
 
     /// Adds each block of one name.
-    fn blocks(&self, name: &'a str, site: &Site<'a>, entries: &mut Vec<Entry<'a>>) {
-        let (old, new) = (site.old.value, site.new.value);
-        let form = if let Typing::Schema(shape) = site.typing { Some(shape.form()) } else { None };
+    fn blocks(&self, name: &'a str, compared: &Compared<'a>, entries: &mut Vec<Entry<'a>>) {
+        let (old, new) = (compared.old.value, compared.new.value);
+        let form = if let Typing::Schema(shape) = compared.typing { Some(shape.form()) } else { None };
         if let Some(Form::Object(_)) = form {
-            return entries
-                .extend((site.old.present || site.new.present).then(|| Entry::new(name, self.block(site))));
+            return entries.extend(
+                (compared.old.present || compared.new.present)
+                    .then(|| Entry::new(name, self.block(compared))),
+            );
         }
         let sites: Vec<_> = if let Some(Form::Map(_)) = form {
             let labelled = |(key, old, new)| {
-                (Some(key), self.child(site, Step::Key(key), Side::explicit(old), Side::explicit(new)))
+                (Some(key), self.child(compared, Step::Key(key), Side::explicit(old), Side::explicit(new)))
             };
             pair_members(old.members(), new.members()).into_iter().map(labelled).collect()
         } else {
             let style = if let Some(Form::Set(_)) = form { Style::NestedSet } else { Style::NestedList };
-            self.pairs(site, style).into_iter().map(|pair| (None, self.element(site, pair))).collect()
+            self.pairs(compared, style).into_iter().map(|pair| (None, self.element(compared, pair))).collect()
         };
-        let edit = if site.old.present { Edit::Update } else { Edit::Create };
-        let whole = self.node(site, edit, Body::Unknown(None));
+        let edit = if compared.old.present { Edit::Update } else { Edit::Create };
+        let whole = self.node(compared, edit, Body::Unknown(None));
         let marks = [old.is_secret(), new.is_secret()];
         if new.is_unknown() {
             entries.push(Entry::new(name, Node { body: Body::Unknown(None), ..whole }));
@@ -89,12 +92,12 @@ impl<'a> Comparer<'_, 'a> {
     }
 }
 
-fn is_block(site: &Site) -> bool {
-    let items = || site.old.value.items().iter().chain(site.new.value.items());
-    match site.typing {
+fn is_block(compared: &Compared) -> bool {
+    let items = || compared.old.value.items().iter().chain(compared.new.value.items());
+    match compared.typing {
         Typing::Schema(shape) => shape.role == Role::Block,
         Typing::Guessed => {
-            let lists = [site.old, site.new]
+            let lists = [compared.old, compared.new]
                 .iter()
                 .all(|side| !side.value.is_secret() && (!side.present || side.value.is_list()));
             lists && items().next().is_some() && items().all(|item| item.is_object())

@@ -47,8 +47,9 @@ impl<'a> Side<'a> {
     }
 }
 
+/// The two values at one place, and what is known of that place.
 #[derive(Clone)]
-pub struct Site<'a> {
+pub struct Compared<'a> {
     pub old: Side<'a>,
     pub new: Side<'a>,
     pub typing: Typing<'a>,
@@ -61,7 +62,7 @@ pub struct Site<'a> {
     pub depth: usize,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Compared<'a> {
     /// A whole value, in which nothing forces replacement and everything matters.
     pub fn new(old: Side<'a>, new: Side<'a>, typing: Typing<'a>) -> Self {
         Self { old, new, typing, at: Cursor::default(), relevant: None, legacy: false, depth: 0 }
@@ -89,58 +90,59 @@ pub struct Comparer<'m, 'a> {
 }
 
 impl<'a> Comparer<'_, 'a> {
-    pub fn node(&self, site: &Site<'a>, edit: Edit, body: Body<'a>) -> Node<'a> {
-        Node { edit, forces: self.replace_paths.matches(&site.at).next().is_some(), body }
+    pub fn node(&self, compared: &Compared<'a>, edit: Edit, body: Body<'a>) -> Node<'a> {
+        Node { edit, forces: self.replace_paths.matches(&compared.at).next().is_some(), body }
     }
 
-    pub fn child(&self, site: &Site<'a>, step: Step, old: Side<'a>, new: Side<'a>) -> Site<'a> {
-        let typing = match site.typing {
+    pub fn child(&self, compared: &Compared<'a>, step: Step, old: Side<'a>, new: Side<'a>) -> Compared<'a> {
+        let typing = match compared.typing {
             Typing::Schema(shape) => shape.child(step).map_or(Typing::Dynamic, Typing::Schema),
             typing => typing,
         };
-        let relevant = site.relevant.as_ref().map(|at| self.relevant.step(at, step));
+        let relevant = compared.relevant.as_ref().map(|at| self.relevant.step(at, step));
         let new = if relevant.as_ref().is_some_and(Cursor::is_dead) { old } else { new };
         let relevant = relevant.filter(|at| self.relevant.matches(at).next().is_none());
-        Site {
+        Compared {
             old,
             new,
             typing,
-            at: self.replace_paths.step(&site.at, step),
+            at: self.replace_paths.step(&compared.at, step),
             relevant,
-            depth: site.depth + 1,
-            ..*site
+            depth: compared.depth + 1,
+            ..*compared
         }
     }
 
-    pub fn value(&self, site: &Site<'a>) -> Node<'a> {
-        let blanks = site.legacy && self.tool == Tool::Terraform;
-        let site = if blanks { &site.with(site.old.blanked(), site.new.blanked()) } else { site };
-        self.unless_hidden(site, Holder::Attribute, &|site| self.plain(site))
+    pub fn value(&self, compared: &Compared<'a>) -> Node<'a> {
+        let blanks = compared.legacy && self.tool == Tool::Terraform;
+        let compared =
+            if blanks { &compared.with(compared.old.blanked(), compared.new.blanked()) } else { compared };
+        self.unless_hidden(compared, Holder::Attribute, &|compared| self.plain(compared))
     }
 
     /// Compares a secret or an unknown, and leaves all else to `open`.
     pub fn unless_hidden(
         &self,
-        site: &Site<'a>,
+        compared: &Compared<'a>,
         holder: Holder,
-        open: &dyn Fn(&Site<'a>) -> Node<'a>,
+        open: &dyn Fn(&Compared<'a>) -> Node<'a>,
     ) -> Node<'a> {
-        let (old, new) = (site.old, site.new);
+        let (old, new) = (compared.old, compared.new);
         if old.value.is_secret() || new.value.is_secret() {
             let bare = |side: Side<'a>| Side { value: side.value.data.into(), ..side };
-            let inner = self.unless_hidden(&site.with(bare(old), bare(new)), holder, open).edit;
-            return self.secret(site, holder, inner, [old.value, new.value]);
+            let inner = self.unless_hidden(&compared.with(bare(old), bare(new)), holder, open).edit;
+            return self.secret(compared, holder, inner, [old.value, new.value]);
         }
         if !new.value.is_unknown() {
-            return open(site);
+            return open(compared);
         }
         if old.value.is_null() {
             // Both tools take an explicit null that becomes unknown for unchanged.
             let edit = if old.present { Edit::Keep } else { Edit::Create };
-            return self.node(site, edit, Body::Unknown(None));
+            return self.node(compared, edit, Body::Unknown(None));
         }
         // Attributes that a schema declares become unknown one by one. All else goes away.
-        let new = match site.typing {
+        let new = match compared.typing {
             Typing::Schema(shape) if shape.role != Role::Plain && matches!(shape.form, Form::Object(_)) => {
                 Side::implicit(Value::object(
                     self.arena,
@@ -149,115 +151,129 @@ impl<'a> Comparer<'_, 'a> {
             }
             _ => Side::ABSENT,
         };
-        let mut gone = open(&site.with(old, new));
+        let mut gone = open(&compared.with(old, new));
         // Terraform says once that it forces replacement, unless the elements say so. OpenTofu says it twice.
         gone.forces &= self.tool == Tool::OpenTofu
             || matches!(gone.body, Body::Collection(Style::NestedSet | Style::NestedMap, _));
-        self.node(site, Edit::Update, Body::Unknown(Some(Box::new(gone))))
+        self.node(compared, Edit::Update, Body::Unknown(Some(Box::new(gone))))
     }
 
-    /// `marked` are the old and the new value whose marks count: the site's own, or those of a list of blocks.
-    pub fn secret(&self, site: &Site<'a>, holder: Holder, inner: Edit, marked: [Value; 2]) -> Node<'a> {
+    /// `marked` are the old and the new value whose marks count: the compared's own, or those of a list of blocks.
+    pub fn secret(
+        &self,
+        compared: &Compared<'a>,
+        holder: Holder,
+        inner: Edit,
+        marked: [Value; 2],
+    ) -> Node<'a> {
         let [was, is] = marked.map(Value::is_secret);
-        let stays = matches!(inner, Edit::Keep | Edit::Update) && (site.old.present || site.new.present);
+        let stays =
+            matches!(inner, Edit::Keep | Edit::Update) && (compared.old.present || compared.new.present);
         let remarked =
             (stays && was != is).then_some(Remarked { gains: is, same_value: inner == Edit::Keep });
         self.node(
-            site,
+            compared,
             if remarked.is_some() { Edit::Update } else { inner },
             Body::Secret { holder, remarked },
         )
     }
 
-    fn plain(&self, site: &Site<'a>) -> Node<'a> {
-        let (old, new) = (site.old.value, site.new.value);
+    fn plain(&self, compared: &Compared<'a>) -> Node<'a> {
+        let (old, new) = (compared.old.value, compared.new.value);
         if [old, new].iter().any(|side| matches!(side.data, Data::Opaque(..))) {
-            let site = site.with(site.old.unwrapped(self.arena), site.new.unwrapped(self.arena));
-            return self.plain(&Site { typing: Typing::Dynamic, ..site });
+            let compared =
+                compared.with(compared.old.unwrapped(self.arena), compared.new.unwrapped(self.arena));
+            return self.plain(&Compared { typing: Typing::Dynamic, ..compared });
         }
         let both = |test: fn(Value<'a>) -> bool| [old, new].into_iter().all(|v| v.is_null() || test(v));
-        if let Typing::Schema(shape) = site.typing {
+        if let Typing::Schema(shape) = compared.typing {
             let nested = |plain, nested| if shape.role == Role::Plain { plain } else { nested };
             match shape.form {
                 Form::Object(_) if both(Value::is_object) => {
-                    return self.members(site, nested(Style::Object, Style::NestedObject));
+                    return self.members(compared, nested(Style::Object, Style::NestedObject));
                 }
                 Form::Map(_) if both(Value::is_object) => {
-                    return self.members(site, nested(Style::Map, Style::NestedMap));
+                    return self.members(compared, nested(Style::Map, Style::NestedMap));
                 }
                 Form::Set(_) if both(Value::is_list) => {
-                    return self.elements(site, nested(Style::Set, Style::NestedSet));
+                    return self.elements(compared, nested(Style::Set, Style::NestedSet));
                 }
                 Form::List(_) | Form::Tuple(_) if both(Value::is_list) => {
-                    return self.elements(site, nested(Style::List, Style::NestedList));
+                    return self.elements(compared, nested(Style::List, Style::NestedList));
                 }
                 Form::String | Form::Scalar if both(|v| !v.is_list() && !v.is_object()) => {
-                    return self.leaf(site);
+                    return self.leaf(compared);
                 }
                 // Neither tool says where in a dynamic value replacement is forced.
                 _ => {
-                    return self.plain(&Site {
+                    return self.plain(&Compared {
                         typing: Typing::Dynamic,
                         legacy: false,
                         at: Cursor::default(),
-                        ..site.clone()
+                        ..compared.clone()
                     });
                 }
             }
         }
-        if site.old.present && site.new.present && old.kind() != new.kind() {
-            return self.retyped(site);
+        if compared.old.present && compared.new.present && old.kind() != new.kind() {
+            return self.retyped(compared);
         }
         match if old.is_null() { new.data } else { old.data } {
-            Data::Object(_) if matches!(site.typing, Typing::Guessed) => self.members(site, Style::Map),
-            Data::Object(_) => self.members(site, Style::Object),
-            Data::List(_) => self.elements(site, Style::List),
-            _ => self.leaf(site),
+            Data::Object(_) if matches!(compared.typing, Typing::Guessed) => {
+                self.members(compared, Style::Map)
+            }
+            Data::Object(_) => self.members(compared, Style::Object),
+            Data::List(_) => self.elements(compared, Style::List),
+            _ => self.leaf(compared),
         }
     }
 
-    pub fn retyped(&self, site: &Site<'a>) -> Node<'a> {
-        let sides = [site.with(site.old, Side::ABSENT), site.with(Side::ABSENT, site.new)];
-        self.node(site, Edit::Update, Body::Retyped(Box::new(sides.map(|side| self.plain(&side)))))
+    pub fn retyped(&self, compared: &Compared<'a>) -> Node<'a> {
+        let sides = [compared.with(compared.old, Side::ABSENT), compared.with(Side::ABSENT, compared.new)];
+        self.node(compared, Edit::Update, Body::Retyped(Box::new(sides.map(|side| self.plain(&side)))))
     }
 
-    fn members(&self, site: &Site<'a>, style: Style) -> Node<'a> {
-        let declared =
-            matches!(site.typing, Typing::Schema(_)) && matches!(style, Style::Object | Style::NestedObject);
+    fn members(&self, compared: &Compared<'a>, style: Style) -> Node<'a> {
+        let declared = matches!(compared.typing, Typing::Schema(_))
+            && matches!(style, Style::Object | Style::NestedObject);
         let member = |value: Option<Value<'a>>| {
             if declared { Side::implicit(value.unwrap_or(Value::NULL)) } else { Side::explicit(value) }
         };
-        let pairs = pair_members(site.old.value.members(), site.new.value.members()).into_iter();
-        let sites =
-            pairs.map(|(key, old, new)| (key, self.child(site, Step::Key(key), member(old), member(new))));
-        let node =
-            |inner: &Site<'a>| if declared { self.attribute(site, inner) } else { Some(self.value(inner)) };
+        let pairs = pair_members(compared.old.value.members(), compared.new.value.members()).into_iter();
+        let sites = pairs
+            .map(|(key, old, new)| (key, self.child(compared, Step::Key(key), member(old), member(new))));
+        let node = |inner: &Compared<'a>| {
+            if declared { self.attribute(compared, inner) } else { Some(self.value(inner)) }
+        };
         let entries = sites.filter_map(|(key, inner)| Some(Entry::new(key, node(&inner)?)));
-        self.collection(site, style, entries.collect())
+        self.collection(compared, style, entries.collect())
     }
 
     /// None for what neither side has.
-    pub fn attribute(&self, owner: &Site<'a>, site: &Site<'a>) -> Option<Node<'a>> {
-        if matches!(site.typing, Typing::Schema(shape) if shape.write_only) {
-            return Some(self.node(site, owner.outer_edit(), Body::WriteOnly));
+    pub fn attribute(&self, owner: &Compared<'a>, compared: &Compared<'a>) -> Option<Node<'a>> {
+        if matches!(compared.typing, Typing::Schema(shape) if shape.write_only) {
+            return Some(self.node(compared, owner.outer_edit(), Body::WriteOnly));
         }
-        (site.old.present || site.new.present).then(|| self.value(site))
+        (compared.old.present || compared.new.present).then(|| self.value(compared))
     }
 
-    fn elements(&self, site: &Site<'a>, style: Style) -> Node<'a> {
+    fn elements(&self, compared: &Compared<'a>, style: Style) -> Node<'a> {
         // Where elements can move, an index does not say which of them matters.
-        let site =
-            &Site { relevant: site.relevant.clone().filter(|_| style == Style::NestedList), ..site.clone() };
+        let compared = &Compared {
+            relevant: compared.relevant.clone().filter(|_| style == Style::NestedList),
+            ..compared.clone()
+        };
         let entries = self
-            .pairs(site, style)
+            .pairs(compared, style)
             .into_iter()
-            .map(|pair| Entry::new("", self.value(&self.element(site, pair))));
-        self.collection(site, style, entries.collect())
+            .map(|pair| Entry::new("", self.value(&self.element(compared, pair))));
+        self.collection(compared, style, entries.collect())
     }
 
-    pub fn pairs(&self, site: &Site<'a>, style: Style) -> Vec<Pair> {
-        let (old, new) = (site.old.value.items(), site.new.value.items());
-        let is_tuple = matches!(site.typing, Typing::Schema(shape) if matches!(shape.form, Form::Tuple(_)));
+    pub fn pairs(&self, compared: &Compared<'a>, style: Style) -> Vec<Pair> {
+        let (old, new) = (compared.old.value.items(), compared.new.value.items());
+        let is_tuple =
+            matches!(compared.typing, Typing::Schema(shape) if matches!(shape.form, Form::Tuple(_)));
         if old.is_empty() || new.is_empty() || style == Style::NestedList || is_tuple {
             return display::by_position(old.len(), new.len());
         }
@@ -272,7 +288,7 @@ impl<'a> Comparer<'_, 'a> {
         if self.tool == Tool::Terraform && old.len() == new.len() && !display::all_remain(&olds, &news) {
             return display::by_position(old.len(), new.len());
         }
-        let objects = match site.typing {
+        let objects = match compared.typing {
             Typing::Schema(shape) => {
                 shape.child(Step::Index(0)).map(|inner| matches!(inner.form, Form::Object(_)))
             }
@@ -286,19 +302,19 @@ impl<'a> Comparer<'_, 'a> {
         })
     }
 
-    pub fn element(&self, site: &Site<'a>, (old, new): Pair) -> Site<'a> {
+    pub fn element(&self, compared: &Compared<'a>, (old, new): Pair) -> Compared<'a> {
         let item = |list: Side<'a>, index: Option<usize>| {
             Side::explicit(index.map(|index| list.value.items()[index]))
         };
         let step = |index: Option<usize>| Step::Index(index.unwrap_or(0));
-        let inner = self.child(site, step(old.or(new)), item(site.old, old), item(site.new, new));
-        let at = inner.at.clone().union(&self.replace_paths.step(&site.at, step(new.or(old))));
+        let inner = self.child(compared, step(old.or(new)), item(compared.old, old), item(compared.new, new));
+        let at = inner.at.clone().union(&self.replace_paths.step(&compared.at, step(new.or(old))));
         // Terraform forgets, in a list or a set, that the provider is a modern one.
-        Site { at, legacy: matches!(site.typing, Typing::Schema(_)), ..inner }
+        Compared { at, legacy: matches!(compared.typing, Typing::Schema(_)), ..inner }
     }
 
-    fn collection(&self, site: &Site<'a>, style: Style, entries: Vec<Entry<'a>>) -> Node<'a> {
-        self.node(site, overall(site.outer_edit(), &entries), Body::Collection(style, entries))
+    fn collection(&self, compared: &Compared<'a>, style: Style, entries: Vec<Entry<'a>>) -> Node<'a> {
+        self.node(compared, overall(compared.outer_edit(), &entries), Body::Collection(style, entries))
     }
 }
 

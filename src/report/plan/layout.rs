@@ -1,6 +1,6 @@
 //! Lays out resources, outputs and invocations as lines: in full for text, and trimmed for Markdown.
 
-use super::compare::{Comparer, Side, Site};
+use super::compare::{Compared, Comparer, Side};
 use super::heading::{self, Cause};
 use super::lines::{INDENT, Line, Lines, Manner, assignment};
 use super::tree::{Body, Edit, Node};
@@ -83,10 +83,10 @@ impl<'a> Layout<'a> {
         let partly = matters
             .as_ref()
             .and_then(|paths| Some(paths.root()).filter(|root| paths.matches(root).next().is_none()));
-        let whole = Site::new(Side::implicit(change.before), Side::implicit(after), change.typing);
-        let site = Site { at: replace_paths.root(), relevant: partly, legacy: true, ..whole };
+        let whole = Compared::new(Side::implicit(change.before), Side::implicit(after), change.typing);
+        let compared = Compared { at: replace_paths.root(), relevant: partly, legacy: true, ..whole };
         let relevant = matters.as_ref().unwrap_or(replace_paths);
-        Comparer { arena: self.arena, tool: self.tool, replace_paths, relevant }.block(&site)
+        Comparer { arena: self.arena, tool: self.tool, replace_paths, relevant }.block(&compared)
     }
 
     /// Makes each withheld secret unknown, so that it differs from the old one, whose placeholder is the same.
@@ -146,7 +146,7 @@ impl<'a> Layout<'a> {
         let width = outputs.iter().map(|output| quote::name(output.name).len()).max().unwrap_or(0);
         for output in outputs {
             let [old, new] = [output.before, output.after].map(Side::implicit);
-            let mut node = comparer.value(&Site::new(old, new, Typing::Dynamic));
+            let mut node = comparer.value(&Compared::new(old, new, Typing::Dynamic));
             if let Body::Secret { remarked, .. } = &mut node.body {
                 *remarked = None;
             }
@@ -163,8 +163,11 @@ impl<'a> Layout<'a> {
         let no_paths = &Matcher::new([]);
         let comparer =
             Comparer { arena: self.arena, tool: self.tool, replace_paths: no_paths, relevant: no_paths };
-        let node =
-            comparer.block(&Site::new(Side::ABSENT, Side::implicit(invocation.arguments), Typing::Guessed));
+        let node = comparer.block(&Compared::new(
+            Side::ABSENT,
+            Side::implicit(invocation.arguments),
+            Typing::Guessed,
+        ));
         if self.format == Format::Text {
             let [type_name, name] = [invocation.type_name, invocation.name].map(quote::string);
             self.lines.start(INDENT, "", format!("action {type_name} {name} {{"));

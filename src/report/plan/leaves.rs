@@ -1,6 +1,6 @@
 //! Compares scalars, and the strings that are shown as lines or as JSON.
 
-use super::compare::{Comparer, Side, Site};
+use super::compare::{Compared, Comparer, Side};
 use super::tree::{Body, Edit, Node};
 use crate::codec::json;
 use crate::diff::pairing::display;
@@ -9,26 +9,27 @@ use crate::path::Cursor;
 use crate::value::Value;
 
 impl<'a> Comparer<'_, 'a> {
-    pub fn leaf(&self, site: &Site<'a>) -> Node<'a> {
-        let (old, new) = (site.old, site.new);
+    pub fn leaf(&self, compared: &Compared<'a>) -> Node<'a> {
+        let (old, new) = (compared.old, compared.new);
         let edit = match (old.present, new.present) {
             (false, true) => Edit::Create,
             (true, false) => Edit::Delete,
             _ if old.value.same_data(new.value) => Edit::Keep,
             _ => Edit::Update,
         };
-        let body = match [old, new].map(|side| self.embedded(side.value, site.depth)) {
+        let body = match [old, new].map(|side| self.embedded(side.value, compared.depth)) {
             [None, None] => text(edit, old.value, new.value),
             [Some(_), None] | [None, Some(_)] if edit == Edit::Update => {
-                return self.retyped(&Site { at: Cursor::default(), ..site.clone() });
+                return self.retyped(&Compared { at: Cursor::default(), ..compared.clone() });
             }
             [old, new] => {
                 let (old, new) = (Side::explicit(old), Side::explicit(new));
-                let inner = Site { depth: site.depth + 1, ..Site::new(old, new, Typing::Dynamic) };
+                let inner =
+                    Compared { depth: compared.depth + 1, ..Compared::new(old, new, Typing::Dynamic) };
                 Body::Json(Box::new(self.value(&inner)))
             }
         };
-        self.node(site, edit, body)
+        self.node(compared, edit, body)
     }
 
     fn embedded(&self, value: Value<'a>, depth: usize) -> Option<Value<'a>> {

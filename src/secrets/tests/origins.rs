@@ -1,5 +1,4 @@
 use super::*;
-use crate::path::Step;
 use crate::secrets::{Site, is_credential_name, is_ordinary_word};
 
 /// Those of the texts that are sought as members of a secret list.
@@ -148,17 +147,6 @@ fn public_texts_are_never_sought_in_any_spelling() {
         assert_leaves(&finder, ["payments-prod-01", "payments"]);
         assert_finds(&finder, ["7731"]);
     }
-}
-
-#[test]
-fn nothing_is_learnt_at_or_below_a_public_path() {
-    let arena = Arena::new();
-    let value = marked(&arena, r#"{"a": {"!pw": "first"}, "!b": {"pw": "second", "pin": "third"}}"#);
-    let public = |steps: &[Step]| steps == [Step::Key("a")] || steps == [Step::Key("b"), Step::Key("pw")];
-    let mut finder = Finder::new();
-    finder.learn_at(Site { public: Some(&public), ..Site::default() }, value);
-    assert_leaves(&finder, ["first", "second"]);
-    assert_finds(&finder, ["third"]);
 }
 
 #[test]

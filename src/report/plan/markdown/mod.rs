@@ -19,7 +19,7 @@ use super::review::{Review, titles};
 use super::totals::{Totals, counted, first_few};
 use crate::error::{Code, Error, Result};
 use crate::model::{Action, Completeness};
-use crate::report::print::{fence, html_block_code as code, safe};
+use crate::report::print::{fence, html_code as code, safe};
 use summary::{NAMED, attributes, inline, label, several, suppressed, why};
 
 /// The fewest and the most resources that share a diff. A larger group might not fit into what room is left.

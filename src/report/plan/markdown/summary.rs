@@ -5,7 +5,7 @@ use crate::report::plan::heading::{self, Cause};
 use crate::report::plan::item::Item;
 use crate::report::plan::lines::{INDENT, KNOWN_LATER, Line};
 use crate::report::plan::totals::first_few;
-use crate::report::print::html_block_code as code;
+use crate::report::print::html_code as code;
 
 /// How many attributes or rules a resource's line names.
 pub const NAMED: usize = 4;
