@@ -93,4 +93,18 @@ describe.each(fs.readdirSync(released))("release %s", (version) => {
     const { status, stdout } = spawnSync(process.execPath, [command, ...args], { encoding: "utf8" });
     expect([status, stdout]).toEqual([1, read("diff.txt")]);
   });
+
+  // The first release had neither a config nor JSON reports.
+  if (version === "0.1.0") return;
+
+  test.each([
+    ["show", "report.json"],
+    ["leaks", "leaks.json"],
+  ])("under its config, %s gives all that its JSON had", (verb, name) => {
+    const args = [command, verb, "plan.json", "--config", "config.json", "--format", "json"];
+    const { stdout } = spawnSync(process.execPath, args, { cwd: file("."), encoding: "utf8" });
+    // The wording of warnings is for people.
+    const stored = JSON.parse(read(name), (key, value) => (key === "warnings" ? expect.any(Array) : value));
+    expect(JSON.parse(stdout)).toMatchObject(stored);
+  });
 });
