@@ -33,6 +33,7 @@ describe.each([
   [{ decode: ["base64", "json"] }, [[base64('{"a": 1}'), '{"a":1}'], [base64("[1]"), [1]]], [[base64("[1]"), "[2]"]]],
   [{ decode: "url", json: true }, [[encodeURIComponent('{"a": 1}'), '{"a":1}']], []],
   [{ decode: "json", strip: "^\\)\\]\\}'" }, [[")]}'[1]", "[ 1]"]], []],
+  [{ normalize: Number }, [["10", 10]], [["10GB", "20GB"]]],
   [{ normalize: (value) => Math.round(value) }, [[1.2, 0.9]], [[1, 2]]],
   [{ normalize: (value) => value.a ?? value.b, json: true }, [['{"a":[1]}', { b: [1] }]], [[{ a: 1 }, { b: 2 }]]],
   [{ preset: "iamPolicy" }, [[policy({ Principal: { AWS: ID }, Effect: "allow" }), policy({ Sid: "", Principal: { AWS: [ROOT], Service: [] } })], [policy({ Principal: { AWS: [] } }), policy({})], [policy({ NotPrincipal: { AWS: [ID, "x"] } }), policy({ NotPrincipal: { AWS: ["x", ROOT] } })], [policy({ Principal: ID }), policy({ Principal: ROOT })]], [[policy({ Principal: { AWS: ROOT } }), policy({ Principal: { AWS: ROOT.replace("aws", "aws-cn") } })], [policy({ Principal: { AWS: [ID] } }), policy({ Principal: { AWS: [ID, "*"] } })], [policy({ Principal: { Federated: ID } }), policy({ Principal: { Federated: ROOT } })], [policy({ Resource: ID }), policy({ Resource: ROOT })], [policy({ Resource: "a" }), policy({ Resource: "A" })], [policy({ NotPrincipal: { AWS: [] } }), policy({})], [policy({ NotAction: [] }), policy({})], [policy({ Condition: { StringEquals: { k: "" } } }), policy({})], [policy({ Condition: { ArnEquals: { k: ID } } }), policy({ Condition: { ArnEquals: { k: ROOT } } })]]],

@@ -166,3 +166,9 @@ describe("bad input", () => {
     expect(failure(() => isSecret({}, [PW])).code).toBe("INVALID_ARGUMENT");
   });
 });
+
+test("the members of a secret that holds a cycle can be listed, and show nothing of it", () => {
+  const cycle = { text: "correct horse" };
+  cycle.self = cycle;
+  expect(Object.values(secret(cycle))).toEqual([expect.stringMatching(/^\[secret] [\da-f-]+$/)]);
+});

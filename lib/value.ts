@@ -51,9 +51,14 @@ function fingerprint(value: unknown): string {
     return Array.isArray(node) ? node.map(open) : Object.fromEntries(sorted.map((k) => [k, open(node[k])]));
   };
   const { createHmac, randomUUID } = require("node:crypto") as typeof import("node:crypto");
-  return createHmac("sha256", (salt ??= randomUUID()))
-    .update(JSON.stringify([value], canonical))
-    .digest("hex");
+  try {
+    return createHmac("sha256", (salt ??= randomUUID()))
+      .update(JSON.stringify([value], canonical))
+      .digest("hex");
+  } catch {
+    // What is no data, such as a cycle, equals nothing.
+    return randomUUID();
+  }
 }
 
 // Deep equality in a test compares this, and a failed assertion prints it in place of the secret. Its key is

@@ -104,7 +104,13 @@ impl<'a> Differ<'a> {
         let plain = host::write(self.arena, without_marks(self.arena, data));
         let returned = function.call(&plain).map_err(|message| ("threw", message))?;
         let returned = input::from_host(self.arena, self.arena.alloc_str(&returned));
-        returned.map_err(|error| ("returned no data", error.to_string()))
+        let returned = returned.map_err(|error| ("returned no data", error.to_string()))?;
+        // NaN says that the value could not be parsed. All such values would be equal.
+        Ok(if matches!(returned.data, Data::Number(number) if number.to_f64().is_nan()) {
+            data
+        } else {
+            returned
+        })
     }
 
     /// Calls `normalize` wherever it applies in some prepared values, so that a failure can name its path.

@@ -128,9 +128,14 @@ impl<'r, 'a> Redactor<'r, 'a> {
         record.at(self.syntax.identity).as_str().map_or(place, Slot::root)
     }
 
+    /// Whether the resource with this slot is in this share. If not, another thread redacts what is said of it.
+    pub(super) fn takes(&self, resource: Slot) -> bool {
+        self.share.has(resource.exact)
+    }
+
     /// Redacts a resource's record if it is in this share, and then also any other that it holds.
     fn resource(&mut self, fields: Fields, record: Value<'a>, slot: Slot) -> Value<'a> {
-        if !self.share.has(slot.exact) {
+        if !self.takes(slot) {
             return record;
         }
         let share = std::mem::replace(&mut self.share, Share::ALL);

@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::finder::merged;
-use super::forms::base64;
+use super::forms::{base64, gutter};
 use super::search::{Goal, SortedIds, search};
 use super::{Finder, PLACEHOLDER};
 
@@ -156,6 +156,7 @@ fn last_stop(text: &[u8], from: usize) -> Option<usize> {
     let ends_short_word = |at: usize| {
         let word = &text[at.saturating_sub(SHORT_WORD)..at];
         word.last().is_some_and(|last| !last.is_ascii_hexdigit() && !last.is_ascii_whitespace())
+            && memchr::memmem::find(word, gutter::BAR).is_none()
             && (word.len() < SHORT_WORD || !word.iter().copied().all(base64::is_digit))
     };
     let is_stop =

@@ -30,6 +30,8 @@ const COMPARERS: [&str; 13] = [
 ];
 /// The decodings that can give a leaf.
 const DECODINGS: [&str; 3] = ["url", "base64", "json"];
+/// The digits that a 32-bit float keeps. Only a longer number shows its rounding.
+const FLOAT32_DIGITS: usize = 7;
 /// The most aliases at one pattern. More are a table of data, not of spellings.
 const MOST_ALIASES: usize = 16;
 
@@ -182,7 +184,14 @@ fn is_services_way(setting: Setting, pair: &Pair) -> bool {
     let lengthened = lengths[0] > lengths[1];
     match setting {
         Setting::Compare("version") => lengthened && pair.sides().iter().all(|side| side.as_str().is_some()),
-        Setting::Compare("float32" | "lastSegment") => lengthened,
+        Setting::Compare("lastSegment") => lengthened,
+        Setting::Compare("float32") => lengthened && lengths[0] > FLOAT32_DIGITS,
+        // With no unit, `1.1` and `1.10` may be versions.
+        Setting::Compare("duration" | "quantity") | Setting::Decode("json") => pair
+            .sides()
+            .iter()
+            .filter_map(|side| side.as_str())
+            .any(|text| text.contains(char::is_alphabetic)),
         _ => true,
     }
 }

@@ -84,14 +84,21 @@ pub fn suggest<'a>(
     Ok(Suggestion { rules, unexplained: unexplained.into_iter().collect() })
 }
 
-/// Seeks the secrets of the samples, and the values under a credential's name, marked or not.
+/// Seeks the secrets of the samples, and the values under a credential's name, marked or not; in lowercase too.
 fn private_texts<'a>(arena: &'a Arena, pairs: &[Pair<'a>]) -> Finder {
     fn marked<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
         value.map(arena, |step, child| {
             marked(arena, child).marked_if(step.key().is_some_and(is_credential_name))
         })
     }
-    Finder::of(pairs.iter().flat_map(Pair::sides).map(|side| marked(arena, side)))
+    fn lowercased<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+        match value.as_str() {
+            Some(text) => value.with_data(Value::string(arena, &text.to_lowercase()).data),
+            None => value.map(arena, |_, child| lowercased(arena, child)),
+        }
+    }
+    let sides = pairs.iter().flat_map(Pair::sides).map(|side| marked(arena, side));
+    Finder::of(sides.flat_map(|side| [side, lowercased(arena, side)]))
 }
 
 impl<'a> Search<'a> {

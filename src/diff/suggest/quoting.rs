@@ -33,8 +33,14 @@ impl<'a> Search<'a> {
 
     /// Whether these values of the pair are texts that a rule may hold.
     pub(super) fn may_quote(&self, pair: &Pair<'a>, values: &[Value<'a>]) -> bool {
-        let is_public =
-            |text: &str| text.len() <= LONGEST && !holds_credential(text) && !self.private.in_text(text);
+        // A service may echo a piece of a secret, or change its case.
+        let is_like_a_secret = |text: &str| self.private.scrub_message(text) != text;
+        let is_public = |text: &str| {
+            text.len() <= LONGEST
+                && !holds_credential(text)
+                && !is_like_a_secret(text)
+                && !is_like_a_secret(&text.to_lowercase())
+        };
         self.scope == Scope::Service
             && !pair.is_hidden()
             && values.iter().all(|value| !value.is_secret() && value.as_str().is_some_and(is_public))

@@ -188,7 +188,9 @@ impl<'a> Search<'a> {
         for pair in pairs {
             self.spend(pair.size())?;
             let [actual, desired] = pair.sides().map(|side| self.decode(side, chain, target.pattern.0.len()));
-            if (actual.is_object() && desired.is_object()) || (actual.is_list() && desired.is_list()) {
+            let alike =
+                (actual.is_object() && desired.is_object()) || (actual.is_list() && desired.is_list());
+            if alike && !self.differs_in_header(pair, chain) {
                 inside.push(pair.inner(Some(actual), desired));
             } else {
                 rest.push(*pair);
@@ -201,6 +203,16 @@ impl<'a> Search<'a> {
         let under = self.assuming(target, &rule)?;
         let proposal = rule.and(self.leaves(&under, &rest)).and(self.solve(&under, &inside));
         self.confirmed(target, pairs, proposal)
+    }
+
+    /// Whether YAML would take a changed `#!` or `#cloud-config` for a comment, where it says how the text is run.
+    fn differs_in_header(&self, pair: &Pair<'a>, chain: &[&str]) -> bool {
+        let Some((&"yaml", wrappings)) = chain.split_last() else { return false };
+        let [actual, desired] = pair.sides().map(|side| {
+            let first = self.decode(side, wrappings, 0).as_str()?.lines().next()?.trim_end();
+            (first.starts_with("#!") || first.starts_with("#cloud-")).then_some(first)
+        });
+        self.scope == Scope::Spelling && actual != desired
     }
 
     /// Applies each decoding that the text allows.

@@ -335,3 +335,22 @@ proptest! {
         prop_assert!(changed(&edited, &read) && changed(&sent, &drifted), "{json}");
     }
 }
+
+#[test]
+fn no_alias_holds_a_piece_of_a_secret_or_it_in_another_case() {
+    for echo in ["zq8-hunter2-xk41", "ZQ8-HUNTER2-XK41", "Zq8-Hunter2-Xk4"] {
+        let sample = [json!({ "token": secret("Zq8-Hunter2-Xk41"), "v": "auto" }), json!({ "v": echo })];
+        assert_eq!(suggested(&[sample], &json!({}), Scope::Service).0, json!({ "v": { "writeOnly": true } }));
+    }
+}
+
+#[test]
+fn a_plans_bare_numbers_and_script_headers_are_no_spelling() {
+    let rules = |old: &str, new: &str| {
+        suggested(&[[json!({ "v": new }), json!({ "v": old })]], &json!({}), Scope::Spelling).0
+    };
+    assert_eq!([rules("1.1", "1.10"), rules("1.10", "1.1")], [json!({}), json!({})]);
+    assert_eq!(rules("#cloud-config\na: 1\n", "a: 1\n"), json!({}));
+    assert_eq!(rules("#!/bin/sh\necho: 1\n", "#!/bin/bash\necho: 1\n"), json!({}));
+    assert_eq!(rules("# old\na: 1\n", "a: 1\n"), json!({ "v": { "decode": "yaml" } }));
+}

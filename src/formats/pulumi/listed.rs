@@ -54,6 +54,36 @@ pub fn with_outputs<'a>(
     })
 }
 
+/// The edited properties in which the service no longer holds the old input. Their values show only the edit, so a
+/// rule that excuses it must not excuse the rest.
+pub fn drifted_under_edits(before: Value, outputs: Value, listed: &[Listed]) -> Vec<Pattern> {
+    let against_output = listed.iter().filter(|it| it.against_output);
+    let keys: HashSet<_> = against_output.filter_map(|it| it.path.0.first()?.step()?.key()).collect();
+    let mut outputs = Lookup::new(outputs.members());
+    let drifted = before.members().iter().filter(|&&(key, input)| {
+        keys.contains(key) && outputs.get(key).is_some_and(|output| !holds(output, input))
+    });
+    drifted.map(|&(key, _)| Pattern(vec![Segment::Key(key.to_owned())])).collect()
+}
+
+/// Whether an output is an input, but for members that the service added and the order of a short list.
+fn holds(output: Value, input: Value) -> bool {
+    const SHORT: usize = 64;
+    if input.is_object() && output.is_object() {
+        let mut held = Lookup::new(output.members());
+        input.members().iter().all(|&(key, member)| holds(held.get(key).unwrap_or(Value::NULL), member))
+    } else if input.is_list() && output.is_list() && input.length() == output.length() {
+        let mut left = output.items().to_vec();
+        input.items().iter().rev().all(|&item| {
+            let reach = if input.length() <= SHORT { left.len() } else { 1 };
+            let place = (left.len() - reach..left.len()).rfind(|&at| holds(left[at], item));
+            place.map(|at| left.remove(at)).is_some()
+        })
+    } else {
+        output.same_data(input)
+    }
+}
+
 /// The paths that may have changed though the values cannot show it.
 pub fn withheld(before: Value, after: Value, listed: &[Listed]) -> Vec<Pattern> {
     let is_hidden = |value: Value| value.is_secret() && value.as_str() == Some(HIDDEN);

@@ -1,6 +1,6 @@
 //! Reads a preview's steps as changes to resources.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Urn, envelopes, listed};
 use crate::codec::wire::SIGNATURE;
@@ -140,8 +140,11 @@ fn change<'a>(arena: &'a Arena, step: Value<'a>, action: Action) -> ResourceChan
     let (mut before, after) = (side(old, "inputs"), side(new, "inputs"));
     let configured = after.members().iter().map(|member| member.0).collect();
     let listed = listed::of(step);
+    let mut drifted = Vec::new();
     if action == Action::Update || action.replaces() {
-        before = listed::with_outputs(arena, [before, after], side(old, "outputs"), &listed);
+        let outputs = side(old, "outputs");
+        before = listed::with_outputs(arena, [before, after], outputs, &listed);
+        drifted = listed::drifted_under_edits(before, outputs, &listed);
     }
     let replacing = listed.iter().filter(|it| it.replaces).map(|it| it.path.clone());
     ResourceChange {
@@ -159,7 +162,12 @@ fn change<'a>(arena: &'a Arena, step: Value<'a>, action: Action) -> ResourceChan
         withheld_paths: match action {
             Action::Keep | Action::Read => Vec::new(),
             _ if old.is_null() || new.is_null() => Vec::new(),
-            _ => listed::withheld(before, after, &listed),
+            _ => {
+                let (mut all, mut seen) =
+                    ([listed::withheld(before, after, &listed), drifted].concat(), HashSet::default());
+                all.retain(|path| seen.insert(path.clone()));
+                all
+            }
         },
         configured: Some(configured),
         ..ResourceChange::new(address, action)

@@ -360,3 +360,16 @@ fn pulumis_other_outputs_are_named() {
         assert!(refusal.contains(what) && refusal.contains("pulumi preview --json"), "{refusal}");
     }
 }
+
+#[test]
+fn drift_under_an_edit_is_withheld_but_not_what_a_service_adds_or_reorders() {
+    let (a, b) = (json!({ "n": "a", "v": 1 }), json!({ "n": "b", "v": 1 }));
+    let held = |outputs: Json| {
+        let update = step("update", &json!({ "m": [a, b] }), &json!({ "m": [b, a] }));
+        let mut update = with(update, &json!({ "detailedDiff": { "m": { "inputDiff": false } } }));
+        update["oldState"]["outputs"] = json!({ "m": outputs });
+        withheld(update)
+    };
+    assert_eq!(held(json!([{ "n": "a", "v": 999 }, b])), ["m"]);
+    assert_eq!(held(json!([b, { "n": "a", "v": 1, "id": 7 }])), [""; 0]);
+}

@@ -67,7 +67,7 @@ static PLAN: Layout = Sections(&[
     ),
     ("prior_state", &SHOWN_STATE),
     ("configuration", &CONFIGURATION),
-    ("relevant_attributes", &List(&Record(&[("resource", &Address), ("attribute", &Keys)]))),
+    ("relevant_attributes", &List(&Custom(redact::relevant_attribute, &Record(&[])))),
     ("checks", &CHECKS),
     ("timestamp", &Words),
     ("provider_schemas", &Words),

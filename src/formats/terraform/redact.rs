@@ -32,15 +32,31 @@ pub fn typed<'a>(
 
 /// Spells the keys in a list of paths as the redacted data spells them.
 pub fn paths<'a>(redactor: &mut Redactor<'_, 'a>, paths: Value<'a>, root: Slot) -> Value<'a> {
+    paths.map(redactor.arena, |_, one| path(redactor, one, root))
+}
+
+/// Redacts a resource's address and a path into its values, as the plan lists those that it depends on.
+pub fn relevant_attribute<'a>(redactor: &mut Redactor<'_, 'a>, record: Value<'a>, slot: Slot) -> Value<'a> {
+    let Some(root) = record.at("resource").as_str().map(Slot::root) else {
+        return redactor.data(record, slot, Secrecy::Plain);
+    };
+    if !redactor.takes(root) {
+        return record;
+    }
+    redactor.members(record, |redactor, key, member| match key {
+        "resource" => (key, redactor.part(&Layout::Address, member, root)),
+        "attribute" if member.is_list() => (key, path(redactor, member, root)),
+        _ => redactor.unlisted(key, member, root, Secrecy::Plain),
+    })
+}
+
+fn path<'a>(redactor: &mut Redactor<'_, 'a>, path: Value<'a>, mut slot: Slot) -> Value<'a> {
     let arena = redactor.arena;
-    paths.map(arena, |_, path| {
-        let mut slot = root;
-        path.map(arena, |_, step| {
-            let inner = step_value(step);
-            slot = slot.step(inner.as_str().map_or(Step::Index(inner.as_index().unwrap_or(0)), Step::Key));
-            let step = redactor.hidden_key(slot).map_or(step, |key| respell(arena, step, key));
-            redactor.part(&Layout::Keys, step, slot)
-        })
+    path.map(arena, |_, step| {
+        let inner = step_value(step);
+        slot = slot.step(inner.as_str().map_or(Step::Index(inner.as_index().unwrap_or(0)), Step::Key));
+        let step = redactor.hidden_key(slot).map_or(step, |key| respell(arena, step, key));
+        redactor.part(&Layout::Keys, step, slot)
     })
 }
 

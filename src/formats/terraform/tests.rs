@@ -301,3 +301,13 @@ fn a_large_plan_loses_the_secrets_of_its_masks_and_its_rules_and_keeps_what_is_p
     );
     assert!(small == large);
 }
+
+#[test]
+fn a_secret_maps_key_is_hidden_among_the_relevant_attributes() {
+    let relevant = json!([{ "resource": "db.main", "attribute": ["tags", "Xk29fLq7Zp4mQ"] }]);
+    let mut plan =
+        plan(&json!({ "tags": { "Xk29fLq7Zp4mQ": "a" } }), &json!({ "relevant_attributes": relevant }));
+    plan["resource_changes"][0]["change"]["after_sensitive"] = json!({ "tags": true });
+    let expected = json!([{ "resource": "db.main", "attribute": ["tags", "[secret]"] }]);
+    assert_eq!(redacted(&plan)["relevant_attributes"], expected);
+}

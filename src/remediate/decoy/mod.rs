@@ -158,6 +158,12 @@ mod tests {
     }
 
     #[test]
+    fn one_line_with_a_colon_is_yaml_only_under_a_credentials_name() {
+        assert!(!decoy("Xk41hunterZq8: b7").contains("hunter"));
+        assert!(decoy("token: b7k2").starts_with("token: "));
+    }
+
+    #[test]
     fn encodings_still_decode() {
         let pair =
             String::from_utf8(STANDARD.decode(decoy(&STANDARD.encode("app:hunter2"))).unwrap()).unwrap();

@@ -4,11 +4,17 @@ use crate::codec::json;
 use crate::codec::yaml::{self, Scalars};
 use crate::limits;
 use crate::path::{Step, is_identifier};
+use crate::secrets::is_credential_name;
 use crate::value::{Arena, Value};
 
 /// None unless the text is YAML whose documents are maps or lists.
 pub fn of(text: &str, layers: usize) -> Option<String> {
     if !text.contains(": ") && !text.contains(":\n") && !text.contains(":\r") && !text.contains("- ") {
+        return None;
+    }
+    // A password may hold a colon and a space, and a key is kept.
+    let lone_key = text.split_once(": ").filter(|_| !text.contains('\n') && !text.starts_with(['{', '[']));
+    if lone_key.is_some_and(|(key, _)| !is_credential_name(key)) {
         return None;
     }
     let arena = &Arena::new();

@@ -4,6 +4,7 @@ mod backslash;
 pub mod base64;
 mod entities;
 mod escapes;
+pub mod gutter;
 pub mod gzip;
 pub mod hex;
 mod percent;
@@ -29,7 +30,8 @@ pub const IN_TEXT: [Scan; 2] = [base64::scan, hex::scan];
 
 /// Encodings that leave most characters as they are. Those that plain text is least likely to hold by
 /// chance come first.
-const ESCAPES: [Escape; 10] = [
+const ESCAPES: [Escape; 11] = [
+    gutter::GUTTER,
     percent::URL,
     entities::XML,
     backslash::BACKSLASH,

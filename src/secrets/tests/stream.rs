@@ -72,3 +72,17 @@ fn a_line_without_end_is_not_held_whole() {
     out.extend(scrubber.finish());
     assert!(out == unit.replace(PASSWORD, "[secret]").repeat(1100).as_bytes());
 }
+
+#[test]
+fn a_passphrase_is_found_where_terraform_wraps_it_in_an_error() {
+    for bar in ["│ ", "\x1B[31m│\x1B[0m \x1B[0m"] {
+        for wrapped in ["my voice\nis gold", "my voice is\ngold", "my voice\nis\ngold"] {
+            let log =
+                format!("{bar}Error: '{}': exit 1\n{bar}\n", wrapped.replace('\n', &format!("\n{bar}")));
+            for chunk in [1, 1000] {
+                let out = String::from_utf8(scrubbed(log.as_bytes(), chunk)).unwrap();
+                assert_eq!(out, format!("{bar}Error: '[secret]': exit 1\n{bar}\n"), "{wrapped:?} {chunk}");
+            }
+        }
+    }
+}
