@@ -29,7 +29,7 @@ async function besideSdk(name, scenario, method, bytes) {
   const calls = Math.ceil(5e5 / bytes.length / policiesOf(scenario).length);
   for (const call of [sdk, ours]) for (let n = 0; n < calls; n++) await call();
   const [sdkPeak, ourPeak] = packs.map(peakMegabytes);
-  const times = await race({ sdk, ours }, { rounds: large ? 3 : 7 });
+  const times = await race({ sdk, ours }, { rounds: large ? 7 : 15 });
   packs.forEach((pack) => pack.stop());
   return {
     Work: name,

@@ -46,7 +46,7 @@ withLargePlan(() => {
     "`suggest`": run("suggest"),
   };
   const terraform = [which("terraform"), "show", "-no-color", "tfplan"];
-  const [theirs, ...ours] = race([terraform, ...Object.values(commands)], 5);
+  const [theirs, ...ours] = race([terraform, ...Object.values(commands)], 11);
   table(
     `Reviewing ${RESOURCES} resources`,
     Object.keys(commands).map((Command, index) => ({
