@@ -8,8 +8,8 @@ const { table } = require("./support");
 const [TOTAL, AT_ONCE, SAMPLES] = [100_000, 64, 10];
 
 async function ask(pack, n) {
-  const password = `password-${n}!`;
-  const props = { password: S(password), neighbour: `password-${n + 1}!`, wait: n % 3 };
+  const password = `t0ken-${n}!`;
+  const props = { password: S(password), neighbour: `t0ken-${n + 1}!`, wait: n % 3 };
   const bytes = Buffer.from(resource(props).serializeBinary());
   if (n % 20 === 0)
     return assert.rejects(pack.call("Remediate", bytes.subarray(0, 90 + (n % 70))), { code: 3 });
