@@ -235,9 +235,10 @@ export type Plain<T> = Value extends T
           -readonly [Key in keyof T]: Plain<T[Key]>;
         };
 /** A value whose members and elements can be read without a cast. */
-export type Indexable = Value & {
+export type Indexable = Value & Members;
+interface Members {
   readonly [step: string]: Indexable;
-};
+}
 /**
  * Edits a value as if it were plain, and marks the result as a remediation's is marked. `edit` changes its
  * draft or returns a new value. It rejects with the code `UNKNOWN_VALUE` if the edit needs an unknown.

@@ -23,7 +23,12 @@ export type Plain<T> = Value extends T
       : { -readonly [Key in keyof T]: Plain<T[Key]> };
 
 /** A value whose members and elements can be read without a cast. */
-export type Indexable = Value & { readonly [step: string]: Indexable };
+export type Indexable = Value & Members;
+
+// An interface, since TypeScript 3.8 takes the same type written in place for circular.
+interface Members {
+  readonly [step: string]: Indexable;
+}
 
 const dialect: Dialect = {
   unknownError(_, steps) {
