@@ -290,3 +290,12 @@ describe("hard inputs", () => {
     expect(diff(olds, news.toReversed(), { "": { unordered: true }, ...rules }).changes).toHaveLength(count);
   });
 });
+
+test("without rules, an unchanged option still makes the secret after it a credential", () => {
+  const propmark = require("propmark");
+  const args = ["--password", propmark.secret("postgres")];
+  for (const old of [args, ["--password"]]) {
+    const { changes } = propmark.diff({ args: old, url: "a" }, { args, url: "x postgres y" });
+    expect(changes.at(-1)).toMatchObject({ path: "url", secret: true });
+  }
+});

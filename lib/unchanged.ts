@@ -50,7 +50,7 @@ class Trimmer {
   }
 
   #lists(before: unknown[], after: unknown[], depth: number): Pair | undefined {
-    const shared = Math.min(before.length, after.length);
+    const [shared, unseen] = [Math.min(before.length, after.length), this.#unseen];
     let kept: [unknown[], unknown[]] | undefined;
     const blank = (items: unknown[]) => items.slice().fill(FILLER, 0, shared);
     for (let index = 0; index < shared; index++) {
@@ -60,7 +60,16 @@ class Trimmer {
       kept ??= [blank(before), blank(after)];
       [kept[0][index], kept[1][index]] = pair;
     }
-    return before.length === after.length ? kept : this.#whole(...(kept ?? [blank(before), blank(after)]));
+    if (before.length !== after.length)
+      kept = this.#whole(...(kept ??= [blank(before), blank(after)])) as typeof kept;
+    if (kept && this.#unseen > unseen) {
+      // An option before a secret can make it a credential: `["--password", secret]`.
+      for (let index = 0; index < shared; index++) {
+        const text = before[index];
+        if (typeof text === "string" && text === after[index]) kept[0][index] = kept[1][index] = text;
+      }
+    }
+    return kept;
   }
 
   #objects(before: Fields, after: Fields, depth: number): Pair | undefined {
